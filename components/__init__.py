@@ -1,0 +1,1 @@
+"""TFX components. They move artifacts; the logic is in `modules`."""

@@ -1,0 +1,1 @@
+"""Runs the pipeline on Kubeflow Pipelines and Vertex AI."""

@@ -1,0 +1,1 @@
+"""The logic of every step, importable without TFX."""

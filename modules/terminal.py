@@ -1,0 +1,61 @@
+"""What a person sees while work goes on. Libraries' chatter goes to a log file instead."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from tqdm import tqdm
+
+_screens: list[TextIO] = []
+
+
+def _screen() -> TextIO:
+    return _screens[-1] if _screens else sys.stderr
+
+
+def say(line: str) -> None:
+    """Shows one line on standard error, above any progress bar."""
+    tqdm.write(line, file=_screen())
+
+
+def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
+    """A bar with rate and time left. Off a terminal it is drawn rarely, to keep logs short."""
+    pause = 0.2 if _screen().isatty() else 30
+    return tqdm(
+        desc=f"  {description}",
+        total=total,
+        unit=f" {unit}",
+        unit_scale=True,
+        file=_screen(),
+        leave=False,
+        mininterval=pause,
+        maxinterval=max(pause, 10),
+        delay=pause,
+        dynamic_ncols=True,
+    )
+
+
+@contextmanager
+def chatter_to(log: Path) -> Iterator[None]:
+    """Sends all output but `say` and `progress` to `log`, that of C++ libraries too."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    stdout, stderr = os.dup(1), os.dup(2)
+    with log.open("a") as file, os.fdopen(stderr, "w", buffering=1, errors="replace") as screen:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+        _screens.append(screen)
+        try:
+            yield
+        finally:
+            _screens.pop()
+            try:
+                sys.stdout.flush()
+                sys.stderr.flush()
+            finally:
+                os.dup2(stdout, 1)
+                os.dup2(stderr, 2)
+                os.close(stdout)
