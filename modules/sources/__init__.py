@@ -1,0 +1,25 @@
+"""Reads texts from files, TensorFlow Datasets and BigQuery, and writes tables.
+
+Importing this package is cheap: each reader imports its own libraries when it is first used.
+"""
+
+from .hashing import fingerprint
+from .rows import Description, Row, describe, read_rows
+from .settings import DataSettings
+from .source import MAX_TEXT_LENGTH
+from .table import Table, open_table
+from .writing import check_output, write_table
+
+__all__ = [
+    "MAX_TEXT_LENGTH",
+    "DataSettings",
+    "Description",
+    "Row",
+    "Table",
+    "check_output",
+    "describe",
+    "fingerprint",
+    "open_table",
+    "read_rows",
+    "write_table",
+]

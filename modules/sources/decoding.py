@@ -1,0 +1,77 @@
+"""Turns a file's bytes into lines of text."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+from ..errors import InputError
+from .files import File
+from .source import Advance
+
+HEAD_SIZE = 1 << 21
+
+
+@dataclass(frozen=True)
+class TextFile:
+    file: File
+    encoding: str
+    # The start of the text, and whether that is all of it.
+    head: str
+    whole: bool
+
+    @classmethod
+    def of(cls, file: File, head: bytes, encoding: str | None) -> "TextFile":
+        encoding = encoding_of(head, file.name, encoding)
+        return cls(file, encoding, head.decode(encoding, "replace"), len(head) < HEAD_SIZE)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.encoding.startswith("utf"):
+            return ()
+        return (
+            f"{self.file.name} is read as {self.encoding}; if that is wrong, set data.encoding",
+        )
+
+    def head_lines(self) -> list[str]:
+        """The head's lines, without a last one that was cut short."""
+        lines = io.StringIO(self.head, newline="").readlines()
+        return lines if self.whole or len(lines) == 1 else lines[:-1]
+
+    @contextmanager
+    def open(self, advance: Advance) -> Iterator[IO[str]]:
+        """The text, with its line ends as they are."""
+        try:
+            with self.file.open(advance) as content:
+                yield io.TextIOWrapper(content, self.encoding, newline="")
+        except UnicodeError as error:
+            where = f"{self.file.name}:{self._first_undecodable_line()}"
+            raise undecodable(where, self.encoding) from error
+
+    def _first_undecodable_line(self) -> int:
+        with self.file.open() as content:
+            lines = io.TextIOWrapper(content, self.encoding, "replace", newline="")
+            return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)
+
+
+def encoding_of(head: bytes, name: str, given: str | None) -> str:
+    import chardet
+
+    encoding = given or chardet.detect(head, max_bytes=HEAD_SIZE)["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{name} is neither text nor a known kind of table. Save it as CSV, JSON Lines, "
+            "Parquet or xlsx; if it is text, set data.encoding."
+        )
+    encoding = codecs.lookup(encoding).name
+    # ASCII at the start says nothing of the rest, and `-sig` only adds dropping a byte-order mark.
+    return "utf-8-sig" if encoding in ("ascii", "utf-8") else encoding
+
+
+def undecodable(where: str, encoding: str) -> InputError:
+    return InputError(
+        f"{where} is not valid {encoding.removesuffix('-sig')}. Save the file as UTF-8, or name "
+        "its encoding, as in --set data.encoding=cp1252."
+    )

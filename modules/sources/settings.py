@@ -1,0 +1,81 @@
+"""The `data` part of the config."""
+
+import io
+from typing import Any, Literal
+
+from pydantic import PositiveInt, field_validator
+
+from ..section import Section
+
+Format = Literal["csv", "json", "parquet", "xlsx", "fasttext", "lines", "documents"]
+
+
+class DataSettings(Section):
+    """Where the texts are and which columns to use. The rest is for ambiguous files."""
+
+    # A file, folder, glob or remote address, `tfds:NAME`, `bigquery:QUERY` or `sample`.
+    address: str | None = None
+    # The text's columns, by name or by number from 1; several are joined. Empty: the obvious one.
+    text: tuple[str, ...] = ()
+    # The column of classes. Without it, only a source with classes of its own is labelled.
+    label: str | None = None
+    # Rows to test on, with the same columns.
+    test: str | None = None
+    # Rows labelled by people, with the same columns or with `text` and `label`.
+    gold: str | None = None
+    # Columns to break the scores down by.
+    slices: tuple[str, ...] = ()
+    # Reads only this many first rows of `address`.
+    limit: PositiveInt | None = None
+
+    # How to read the files, where their names and first bytes mislead.
+    format: Format | None = None
+    # A Python codec, such as `cp1252`. Detected if unset.
+    encoding: str | None = None
+    # The character between cells, or `tab`. Detected if unset.
+    delimiter: str | None = None
+    # The character around cells, or `none` if quotes are ordinary text. Detected if unset.
+    quote: str | None = None
+    # Whether a table has a row of column names. Detected if unset.
+    header: bool | None = None
+    # The sheet to read, in a workbook where several hold data.
+    sheet: str | None = None
+
+    # Where TensorFlow Datasets keeps its data. Unset: $TFDS_DATA_DIR or ~/tensorflow_datasets.
+    tfds_dir: str | None = None
+    # A mirror of the zip that `tfds:reddit` streams from when `limit` is set.
+    reddit_url: str | None = None
+    # The Google Cloud project that pays for a query. Unset: the environment's default.
+    bigquery_project: str | None = None
+    # A gs:// folder to export a query's result through. Unset: the Storage Read API is used.
+    bigquery_temp: str | None = None
+
+    @field_validator("text", "slices", mode="before")
+    @classmethod
+    def _accept_one_column(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, str | int) else value
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), name)
+        except LookupError:
+            raise ValueError(f"`{name}` is not an encoding; try utf-8, utf-16 or cp1252") from None
+        return name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _check_delimiter(cls, value: str | None) -> str | None:
+        if value in ("tab", "\\t"):
+            return "\t"
+        if value is not None and (len(value) != 1 or value in '"\r\n'):
+            raise ValueError("give the one character that stands between cells, or `tab`")
+        return value
+
+    @field_validator("quote")
+    @classmethod
+    def _check_quote(cls, value: str | None) -> str | None:
+        if value not in (None, '"', "'", "none"):
+            raise ValueError("""give `"`, `'` or `none`""")
+        return value
