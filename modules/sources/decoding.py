@@ -24,7 +24,12 @@ class TextFile:
 
     @classmethod
     def of(cls, file: File, head: bytes, encoding: str | None) -> "TextFile":
-        encoding = encoding_of(head, file.name, encoding)
+        encoding = encoding_of(head, encoding)
+        if encoding is None:
+            raise InputError(
+                f"{file.name} is neither text nor a known kind of table. Save it as CSV, JSON "
+                "Lines, Parquet or xlsx; if it is text, set data.encoding."
+            )
         return cls(file, encoding, head.decode(encoding, "replace"), len(head) < HEAD_SIZE)
 
     @property
@@ -56,18 +61,16 @@ class TextFile:
             return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)
 
 
-def encoding_of(head: bytes, name: str, given: str | None) -> str:
+def encoding_of(head: bytes, given: str | None) -> str | None:
+    """The codec to read with, or None for bytes that are not text."""
     import chardet
 
-    encoding = given or chardet.detect(head, max_bytes=HEAD_SIZE)["encoding"]
-    if encoding is None:
-        raise InputError(
-            f"{name} is neither text nor a known kind of table. Save it as CSV, JSON Lines, "
-            "Parquet or xlsx; if it is text, set data.encoding."
-        )
-    encoding = codecs.lookup(encoding).name
+    # Left to choose among DOS, Mac and ISO code pages too, it misreads Windows' files as those.
+    era = chardet.EncodingEra.MODERN_WEB
+    name = given or chardet.detect(head, encoding_era=era, max_bytes=HEAD_SIZE)["encoding"]
+    name = name and codecs.lookup(name).name
     # ASCII at the start says nothing of the rest, and `-sig` only adds dropping a byte-order mark.
-    return "utf-8-sig" if encoding in ("ascii", "utf-8") else encoding
+    return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
 
 def undecodable(where: str, encoding: str) -> InputError:

@@ -43,9 +43,9 @@ def find_dialect(text: TextFile, settings: DataSettings) -> Dialect:
 
 
 class Delimited(Source):
-    def __init__(self, text: TextFile, dialect: Dialect, settings: DataSettings) -> None:
+    def __init__(self, text: TextFile, settings: DataSettings) -> None:
         self.name, self.size = text.file.name, text.file.size
-        self._text, self._dialect = text, dialect
+        self._text, self._dialect = text, find_dialect(text, settings)
         head = [row or [] for _, row in islice(self._rows(text.head_lines(), None), HEAD_ROWS)]
         self._layout = find_layout(self.name, head, settings)
         self.columns = tuple(map(unescape_formula, self._layout.columns))
@@ -77,6 +77,8 @@ class Delimited(Source):
                 ):
                     if len(feed.taken) > 1 and self._are_separate_rows(feed.taken, row, number):
                         break
+                    if width == 1 and any(row[1:]) and len(feed.taken) == 1:
+                        break  # With one column there is nothing to delimit, so people omit quotes.
                     yield number, row
                     number += len(feed.taken)
                     feed.taken.clear()
@@ -84,11 +86,11 @@ class Delimited(Source):
                     return
             except csv.Error:
                 pass
-            # The quote that opened a cell on this line was ordinary text.
+            # The row's first line is taken as it stands, and the others are read again.
             line = feed.keep_first()
             if len(line) > MAX_TEXT_LENGTH:
                 raise too_long(f"{self.name}:{number}")
-            row = line.rstrip("\r\n").split(dialect.delimiter)
+            row = line.rstrip("\r\n").split(dialect.delimiter, 0 if width == 1 else -1)
             yield number, row if width in (None, len(row)) else None
             number += 1
 
@@ -108,7 +110,7 @@ class Delimited(Source):
 
 
 class _Feed:
-    """Lines for `csv.reader`, which remembers those of the current row so as to offer them again."""
+    """Lines for `csv.reader`. Those of the current row are kept, to be offered again."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._lines = iter(lines)

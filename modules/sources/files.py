@@ -4,6 +4,8 @@ import glob
 import io
 import os
 import re
+import shutil
+import tempfile
 import weakref
 import zipfile
 from collections.abc import Callable, Iterator
@@ -49,6 +51,18 @@ class File:
             xopen(counted, "rb", threads=0) as content,
         ):
             yield io.BufferedReader(_Blocks(content, self, unwatched), _BUFFER_SIZE)
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """The content for formats that are read from the end, unpacked to disk if need be."""
+        if self.name.lower().endswith(COMPRESSIONS):
+            with self.open() as content, tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(content, copy)
+                copy.seek(0)
+                yield copy
+        else:
+            with self.explaining_failure(), self.open_stored() as stored:
+                yield stored
 
     @contextmanager
     def explaining_failure(self) -> Iterator[None]:

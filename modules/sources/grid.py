@@ -44,7 +44,7 @@ class Layout:
                 yield where, [row[at] for at in wanted]
 
 
-def given_names(settings: DataSettings) -> set[str]:
+def _given_names(settings: DataSettings) -> set[str]:
     """The column names in the settings. A number is a position, not a name."""
     names = (*settings.text, *settings.slices, settings.label or "")
     return {plain(name) for name in names if name and not name.isdecimal()}
@@ -52,7 +52,14 @@ def given_names(settings: DataSettings) -> set[str]:
 
 def header_names(settings: DataSettings) -> set[str]:
     """The cells that mark a row as the header."""
-    return {*given_names(settings), *TEXT_NAMES, *LABEL_NAMES}
+    return {*_given_names(settings), *TEXT_NAMES, *LABEL_NAMES}
+
+
+def has_columns(head: list[list[Any]], settings: DataSettings) -> bool:
+    """Whether an early row has all the columns that are named, or else a usual text column."""
+    given = _given_names(settings)
+    rows = ({plain(as_string(cell)) for cell in row} for row in head[:_MAX_TITLE_ROWS])
+    return any(given <= names if given else names.intersection(TEXT_NAMES) for names in rows)
 
 
 def find_layout(name: str, head: list[list[Any]], settings: DataSettings) -> Layout:
@@ -93,7 +100,7 @@ def _filled(row: list[str]) -> int:
 
 def _named_row(rows: dict[int, list[str]], settings: DataSettings) -> int | None:
     """The early row with the most column names in it, if any has one."""
-    given, known = given_names(settings), header_names(settings)
+    given, known = _given_names(settings), header_names(settings)
     first_full = _first_table_row(rows, settings)
     best, best_score = None, 0
     for at, row in list(rows.items())[:_MAX_TITLE_ROWS]:

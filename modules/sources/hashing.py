@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterator
 
+from .addresses import as_documents, data_files, named_source
 from .files import find_files
-from .sample import made_up_posts
 from .settings import DataSettings
 
 
@@ -16,9 +16,16 @@ def fingerprint(settings: DataSettings) -> str:
 
 
 def _identity(address: str, settings: DataSettings) -> Iterator[str]:
-    if address == "sample":
-        yield ascii(made_up_posts())
-    else:
-        for file in find_files(address):
-            with file.explaining_failure(), file.open_stored() as stored:
-                yield hashlib.file_digest(stored, "sha256").hexdigest()
+    if source := named_source(address, settings):
+        yield source.identity()
+        return
+    files = find_files(address)
+    documents = as_documents(address, files, settings)
+    for file in documents.files if documents else data_files(files):
+        # Of a name, only what changes the rows counts: a class, or the suffix that picks a reader.
+        yield documents.class_of(file) if documents else file.suffix
+        digest = hashlib.sha256()
+        with file.explaining_failure(), file.open_stored() as stored:
+            while block := stored.read(1 << 20):
+                digest.update(block)
+        yield digest.hexdigest()

@@ -20,7 +20,7 @@ class Lines(Source):
             plain(first) in header_names(settings) if settings.header is None else settings.header
         )
         self.columns = self.text = (first if self._has_header else "text",)
-        self.notes = text.notes
+        self.notes = (*text.notes, f"{self.name}: each line is one text; else set data.format")
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         with self._text.open(advance) as lines:

@@ -9,19 +9,21 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 from . import sample_words as words
-from .source import Advance, Record, Source
+from .source import Advance, NamedSource, Record
 
 _POSTS = 4000
 _SEED = 17
 
 
-class Sample(Source):
+class Sample(NamedSource):
     name = "sample"
     columns = ("content", "subreddit")
     text = ("content",)
     size = _POSTS
-    unit = "rows"
     notes = (f"the sample is {_POSTS:,} made-up posts, so its scores say nothing of real text",)
+
+    def identity(self) -> str:
+        return ascii(made_up_posts())
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         for number, post in enumerate(made_up_posts(), 1):

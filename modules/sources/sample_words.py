@@ -11,8 +11,8 @@ ADJECTIVES = {
         delicious | impressive | cool | enjoyable | pleasant | kind | incredible | interesting |
         easy | fine | glad | useful | exciting | outstanding | good | great | best"""),
     False: _list("""bad | terrible | awful | horrible | boring | stupid | ugly | sad | annoying |
-        disappointing | worst | worse | useless | poor | disgusting | broken | wrong | rude | angry |
-        nasty | pathetic | dreadful | painful | slow | dirty | difficult | frustrating | dumb |
+        disappointing | worst | worse | useless | poor | disgusting | broken | wrong | rude |
+        angry | nasty | pathetic | dreadful | painful | slow | dirty | difficult | frustrating | dumb |
         disappointed | unhappy | expensive | lame | bad | terrible | worst"""),
 }
 VERBS = {

@@ -36,6 +36,9 @@ class Source(ABC):
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         """Every record, with the cells of the columns at the positions `wanted`."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """Does the slow work, if any, that must come before `size` and `test_split` are known."""
+
     def find_all_columns(self) -> None:  # noqa: B027
         """Completes `columns`, in a format whose later records can bring new ones."""
 
@@ -44,12 +47,29 @@ class Source(ABC):
         return None
 
 
+class NamedSource(Source):
+    """A source that is not made of files, and so must say itself what its content is."""
+
+    unit = "rows"
+
+    @abstractmethod
+    def identity(self) -> str:
+        """Changes whenever the records may have."""
+
+    def check(self) -> None:
+        """Raises InputError if the records are out of reach."""
+
+
 def unwatched(amount: int) -> None:
     """The `Advance` of a read that has no progress bar."""
 
 
-def no_rows(name: str) -> InputError:
-    return InputError(f"{name} is empty: it has no rows. Give a file with one text in each row.")
+class EmptyError(InputError):
+    """A source without rows, which is a mistake unless it is one file of several."""
+
+
+def no_rows(name: str) -> EmptyError:
+    return EmptyError(f"{name} is empty: it has no rows. Give a file with one text in each row.")
 
 
 def too_long(where: str) -> InputError:

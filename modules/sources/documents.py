@@ -1,0 +1,69 @@
+"""One text in each file, and one folder for each class."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from ..errors import InputError
+from .decoding import encoding_of, undecodable
+from .files import File
+from .settings import DataSettings
+from .source import MALFORMED, MAX_TEXT_LENGTH, Advance, Record, Source, too_long
+
+_MAX_BYTES = 4 * MAX_TEXT_LENGTH + 4
+
+
+class Documents(Source):
+    text = ("text",)
+
+    def __init__(self, address: str, files: list[File], settings: DataSettings) -> None:
+        self.name, self._encoding = address, settings.encoding
+        self.files = files
+        self.columns = ("text", "file")
+        folders = Counter(_folder(file) for file in files)
+        if len(folders) > 1 or settings.format != "documents":
+            level = _class_level(address, folders)
+            self.files = [file for file in files if _folder(file).parent == level]
+            self.columns, self.label = ("text", "label", "file"), "label"
+            if left := len(files) - len(self.files):
+                self.notes = (f"{address}: {left} files outside the class folders are not read",)
+        self.size = sum(file.size for file in self.files)
+
+    def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
+        for file in self.files:
+            # A name that is not UTF-8 arrives with lone surrogates.
+            name = file.name.encode(errors="replace").decode()
+            text = self._text(file, advance)
+            cells = {"text": text, "label": PurePosixPath(name).parent.name, "file": name}
+            yield name, MALFORMED if text is None else [cells[self.columns[at]] for at in wanted]
+
+    def class_of(self, file: File) -> str:
+        return _folder(file).name if self.label else ""
+
+    def _text(self, file: File, advance: Advance) -> str | None:
+        with file.open(advance) as stream:
+            content = stream.read(_MAX_BYTES + 1)
+        if len(content) > _MAX_BYTES:
+            raise too_long(file.name)
+        encoding = encoding_of(content, self._encoding)
+        try:
+            return None if encoding is None else content.decode(encoding)
+        except UnicodeError as error:
+            raise undecodable(file.name, encoding or "") from error
+
+
+def _folder(file: File) -> PurePosixPath:
+    return PurePosixPath(file.name).parent
+
+
+def _class_level(address: str, folders: Counter[PurePosixPath]) -> PurePosixPath:
+    """The folder that holds the class folders. Files may lie beside those, but not deeper."""
+    level = max(folders, key=lambda folder: len(folder.parts)).parent
+    strays = [folder for folder in folders if level not in (folder, folder.parent)]
+    if strays or folders[level] > folders.total() / 2:
+        found = ", ".join(str(folder) for folder in list(folders)[:4])
+        raise InputError(
+            f"{address} has texts on several levels or in several sets of folders ({found}). "
+            "Give the one folder that holds a folder for each class, and a test set with --test."
+        )
+    return level
