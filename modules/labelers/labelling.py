@@ -26,10 +26,10 @@ def check(settings: LabelerSettings) -> None:
 
 def fingerprint(settings: LabelerSettings) -> str:
     """Changes with the code behind the labeler. The settings are not part of it."""
-    # A user's function often wraps a built-in labeler, so their versions count for it too.
     if settings.name in BUILT_IN:
         return _release(settings.name)
-    return " ".join([user_function.load(settings.name).digest, *map(_release, BUILT_IN)])
+    # A user's function often wraps a built-in labeler, so their versions count for it too.
+    return " ".join([user_function.fingerprint(settings.name), *map(_release, BUILT_IN)])
 
 
 def _release(name: str) -> str:
@@ -38,9 +38,9 @@ def _release(name: str) -> str:
 
 def _answers(name: str, texts: Sequence[str]) -> Sequence[str | float | None]:
     if name == "textblob":
-        from textblob import TextBlob
+        from .fast_textblob.polarity import polarities
 
-        return [TextBlob(text).sentiment.polarity for text in texts]
+        return polarities(texts)
     if name == "vader":
         return [float(_vader().polarity_scores(text)["compound"]) for text in texts]
     return list(map(user_function.load(name).answer, texts))

@@ -35,6 +35,11 @@ class LabelerSettings(Section):
                 f"{name!r} is not a labeler. Use textblob, vader, or the dotted path of your own "
                 "function: rules.label for the function `label` in rules.py"
             )
+        if parts[0] == "__main__":
+            raise ValueError(
+                f"worker processes cannot import {name}. Move the function to a file of its own, "
+                f"such as rules.py, and name it rules.{parts[-1]}"
+            )
         return name
 
     @field_validator("neutral")

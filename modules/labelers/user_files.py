@@ -4,32 +4,30 @@ import ast
 import hashlib
 import importlib.util
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 # Larger files, such as a model's weights, are known by their size and time.
 _LARGEST_FILE_READ = 1 << 22
 
 
-def files_behind(top_module: str) -> frozenset[Path]:
-    """The files of an imported module or package, and of the neighbours that it imports."""
-    module = sys.modules[top_module]
-    if module.__spec__:
-        files = _files_of(module.__spec__)
-    else:  # A script or a notebook.
-        files = {Path(file)} if (file := getattr(module, "__file__", None)) else set()
-    folders = [str(Path.cwd()), *{str(f.parent) for f in files if f.stem == top_module}]
-    # Following an installed module's neighbours would read every library that it uses.
-    folders = [folder for folder in folders if "site-packages" not in Path(folder).parts]
+def files_behind(top_module: str) -> set[Path]:
+    """The files of a module or package, and of the neighbours that it imports. Runs none."""
+    _search_current_folder()
+    places = _places(top_module)
+    files = _files_in(places)
+    # An installed module's neighbours are libraries, and following them would read them all.
+    if any(map(_is_installed, places)):
+        return files
+    folders = {Path.cwd(), *(place.parent for place in places)}
     unread = set(files)
     while unread:
-        for name in _imports(unread.pop()):
-            if neighbour := PathFinder.find_spec(name, folders):
-                found = _files_of(neighbour) - files
-                files |= found
-                unread |= found
-    return frozenset(files)
+        for name in set(_imports(unread.pop())):
+            found = _files_in(p for p in _places(name) if p.parent in folders) - files
+            files |= found
+            unread |= found
+    return files
 
 
 def digest_of(files: Iterable[Path]) -> str:
@@ -46,16 +44,38 @@ def digest_of(files: Iterable[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _files_of(spec: ModuleSpec) -> set[Path]:
-    """A module's file, or all of a package's: its word lists matter as much as its code."""
-    if spec.submodule_search_locations is None:
-        return {Path(spec.origin)} if spec.origin and spec.has_location else set()
+def _search_current_folder() -> None:
+    # Last on the path, so that a stray file here cannot hide a library. It stays there because
+    # the function may import its neighbours only when it is called.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+
+
+def _places(top_module: str) -> list[Path]:
+    """The file of a module or the folders of a package, where Python would find them."""
+    try:
+        spec = importlib.util.find_spec(top_module)
+    except ValueError:  # The running script has no spec.
+        return []
+    if spec and spec.submodule_search_locations:
+        return list(map(Path, spec.submodule_search_locations))
+    return [Path(spec.origin)] if spec and spec.has_location and spec.origin else []
+
+
+def _is_installed(place: Path) -> bool:
+    in_library = place.is_relative_to(sysconfig.get_path("stdlib"))
+    return in_library or place.parent.name in ("site-packages", "dist-packages")
+
+
+def _files_in(places: Iterable[Path]) -> set[Path]:
+    """All of a package's files count: its word lists matter as much as its code."""
     return {
         file
-        for folder in spec.submodule_search_locations
-        for file in Path(folder).rglob("*")
+        for place in places
+        for file in (place, *place.rglob("*"))
         if file.is_file()
-        and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(folder).parts)
+        and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(place).parts)
     }
 
 

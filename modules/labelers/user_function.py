@@ -1,6 +1,7 @@
 """Loads the user's own labelling function, and checks what it answers."""
 
 import importlib
+import inspect
 import math
 import pkgutil
 import reprlib
@@ -19,12 +20,10 @@ _CONTRACT = "It must take one text and return a class name, a score, or None to 
 
 @dataclass(frozen=True)
 class UserFunction:
-    """A function, and the state of its files when it was imported."""
+    """A function, and the name that the config gives it."""
 
     name: str
     function: Callable[[str], object]
-    files: frozenset[Path]
-    digest: str
 
     def answer(self, text: str) -> str | float | None:
         """The function's class name or score for one text, or None if it abstains."""
@@ -40,7 +39,7 @@ class UserFunction:
         if isinstance(answer, str) and answer.strip():
             return answer.strip()
         # Python counts False as the number 0, which would silently abstain.
-        if isinstance(answer, Real) and not isinstance(answer, bool) and math.isfinite(answer):
+        if isinstance(answer, Real) and not isinstance(answer, bool) and _is_finite(answer):
             return float(answer)
         raise InputError(
             f"The labeler {self.name} returned {reprlib.repr(answer)} ({type(answer).__name__}) "
@@ -48,7 +47,13 @@ class UserFunction:
         )
 
 
-_loaded: dict[str, UserFunction] = {}
+# The digest that each top-level module's files had when it was last imported here.
+_imported: dict[str, str] = {}
+
+
+def fingerprint(name: str) -> str:
+    """A hash of the files behind the function at a dotted path, which is not imported for it."""
+    return digest_of(files_behind(_top_module(name)))
 
 
 def load(name: str) -> UserFunction:
@@ -57,31 +62,34 @@ def load(name: str) -> UserFunction:
     Otherwise a notebook or a reused worker would store the old code's labels under the new
     code's fingerprint.
     """
-    if known := _loaded.get(name):
-        if digest_of(known.files) == known.digest:
-            return known
-        _forget_modules(known.files)
-    function = _import(name)
-    files = files_behind(name.replace(":", ".").partition(".")[0])
-    _loaded[name] = UserFunction(name, function, files, digest_of(files))
-    return _loaded[name]
+    top_module = _top_module(name)
+    files = files_behind(top_module)
+    digest = digest_of(files)
+    if _imported.get(top_module, digest) != digest:
+        _forget_modules(files)
+    _imported[top_module] = digest
+    return UserFunction(name, _import(name))
+
+
+def _is_finite(number: Real) -> bool:
+    try:
+        return math.isfinite(number)
+    except OverflowError:  # An integer too large for a float.
+        return False
+
+
+def _top_module(name: str) -> str:
+    return name.replace(":", ".").partition(".")[0]
 
 
 def _import(name: str) -> Callable[[str], object]:
-    # Last on the path, so that a stray file here cannot hide a library. It stays there because
-    # the function may import its neighbours only when it is called.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    importlib.invalidate_caches()
     # Python trusts bytecode while the source's size and second match, and so misses quick edits.
     wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         function = pkgutil.resolve_name(name if ":" in name else ":".join(name.rsplit(".", 1)))
     except (Exception, SystemExit) as error:
         raise InputError(
-            f"The labeler {name} cannot be loaded: {_describe(error)}. Check that the name is "
-            f"module.function, and that the module is installed or in {Path.cwd()} and imports "
-            "without errors."
+            f"The labeler {name} cannot be loaded: {_describe(error)}. {_advice(name)}"
         ) from error
     finally:
         sys.dont_write_bytecode = wrote_none
@@ -92,11 +100,21 @@ def _import(name: str) -> Callable[[str], object]:
     return function
 
 
-def _forget_modules(files: frozenset[Path]) -> None:
+def _advice(name: str) -> str:
+    local = Path(f"{_top_module(name)}.py").absolute()
+    if local.exists() and local not in files_behind(local.stem):
+        return f"An installed module named {local.stem} hides {local}. Rename your file."
+    return (
+        "Check that the name is module.function, and that the module is installed or in "
+        f"{Path.cwd()} and imports without errors."
+    )
+
+
+def _forget_modules(files: set[Path]) -> None:
     paths = set(map(str, files))
     for name, module in list(sys.modules.items()):
-        # Not getattr, which makes lazy modules import what they stand for.
-        if name != "__main__" and getattr(module, "__dict__", {}).get("__file__") in paths:
+        # A plain getattr would make lazy modules import what they stand for.
+        if name != "__main__" and inspect.getattr_static(module, "__file__", None) in paths:
             del sys.modules[name]
 
 
