@@ -23,7 +23,7 @@ def score_texts(
     tokens: np.ndarray, lower: np.ndarray, words: np.ndarray, entries: np.ndarray, out: np.ndarray
 ) -> None:
     """Writes each text's polarity to `out`. `words` is the trie that leads to `entries`."""
-    at = 0
+    at = int(np.intp(0))  # For a literal 0, numba would compile the step twice.
     for text in range(len(out)):
         out[text], at = _score_text(tokens, at, lower, words, entries)
 

@@ -28,7 +28,7 @@ def split_tokens(
     text: np.ndarray, kinds: np.ndarray, abbreviations: np.ndarray, out: np.ndarray
 ) -> int:
     """Writes the tokens of `text` to `out`, which must be twice as long. Returns their length."""
-    at = size = 0
+    at = size = int(np.intp(0))  # For a literal 0, numba would compile each step twice.
     # A sentence goes on past its full stop, over any more stops and closing marks.
     stopped = False
     while at < len(text):
