@@ -45,7 +45,8 @@ def find(source: Source, name: str, option: str, otherwise: str | None = None) -
             return at
     if name.isdecimal() and 1 <= int(name) <= len(source.columns):
         return int(name) - 1
-    close = difflib.get_close_matches(name, source.columns, n=1)
+    columns = {plain(column): column for column in source.columns}
+    close = [columns[match] for match in difflib.get_close_matches(plain(name), columns, n=1)]
     raise InputError(
         f"{source.name} has no column `{name}`. {_listing(source)} "
         + (f"Did you mean {option} {close[0]}?" if close else f"Name one of them with {option}.")

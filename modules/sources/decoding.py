@@ -18,9 +18,8 @@ HEAD_SIZE = 1 << 21
 class TextFile:
     file: File
     encoding: str
-    # The start of the text, and whether that is all of it.
+    # The start of the text. Its last line may be cut short.
     head: str
-    whole: bool
 
     @classmethod
     def of(cls, file: File, head: bytes, encoding: str | None) -> "TextFile":
@@ -30,7 +29,7 @@ class TextFile:
                 f"{file.name} is neither text nor a known kind of table. Save it as CSV, JSON "
                 "Lines, Parquet or xlsx; if it is text, set data.encoding."
             )
-        return cls(file, encoding, head.decode(encoding, "replace"), len(head) < HEAD_SIZE)
+        return cls(file, encoding, head.decode(encoding, "replace"))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -41,9 +40,7 @@ class TextFile:
         )
 
     def head_lines(self) -> list[str]:
-        """The head's lines, without a last one that was cut short."""
-        lines = io.StringIO(self.head, newline="").readlines()
-        return lines if self.whole or len(lines) == 1 else lines[:-1]
+        return io.StringIO(self.head, newline="").readlines()
 
     @contextmanager
     def open(self, advance: Advance) -> Iterator[IO[str]]:

@@ -140,7 +140,7 @@ def _local(address: str) -> list[File]:
             "the data can also be a glob, `tfds:NAME`, `bigquery:QUERY` or `sample`."
         )
     unique = {file for path in paths for file in _walk(path)}
-    return [File(str(file), file.stat().st_size, partial(file.open, "rb")) for file in unique]
+    return [File(str(file), file.stat().st_size, partial(io.FileIO, file)) for file in unique]
 
 
 def _walk(path: Path) -> Iterator[Path]:

@@ -94,6 +94,7 @@ def _rows(selection: Selection, part: Part, advance: Advance) -> Iterator[Row]:
     wanted = [at for at in (*selection.text, selection.label, *selection.slices) if at is not None]
     places = [None if at is None else wanted.index(at) for at in selection.slices]
     no_slices = ("",) * len(places)
+    skip: str | None
     for where, cells in selection.source.read(wanted, advance):
         if isinstance(cells, str):
             yield Row("", None, no_slices, part, cells, where)

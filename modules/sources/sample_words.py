@@ -12,8 +12,8 @@ ADJECTIVES = {
         easy | fine | glad | useful | exciting | outstanding | good | great | best"""),
     False: _list("""bad | terrible | awful | horrible | boring | stupid | ugly | sad | annoying |
         disappointing | worst | worse | useless | poor | disgusting | broken | wrong | rude |
-        angry | nasty | pathetic | dreadful | painful | slow | dirty | difficult | frustrating | dumb |
-        disappointed | unhappy | expensive | lame | bad | terrible | worst"""),
+        angry | nasty | pathetic | dreadful | painful | slow | dirty | difficult | frustrating |
+        dumb | disappointed | unhappy | expensive | lame | bad | terrible | worst"""),
 }
 VERBS = {
     True: _list("love | love | loved | enjoy | enjoyed"),

@@ -128,7 +128,8 @@ class Dataset(NamedSource):
 def _builder(name: str, folder: str | None) -> Any:
     import tensorflow_datasets as tfds
 
-    folder = os.path.expanduser(folder or tfds.core.utils.file_utils.get_default_data_dir())  # noqa: PTH111
+    folder = folder or os.environ.get("TFDS_DATA_DIR") or "~/tensorflow_datasets"
+    folder = os.path.expanduser(folder)  # noqa: PTH111  (pathlib would mangle gs://)
     known = tfds.list_builders(with_community_datasets=False)
     bare = name.split("/")[0].split(":")[0]
     # An unknown name would send TFDS looking for community sets on the network.

@@ -1,0 +1,177 @@
+"""TFDS's real builders on made-up corpora. Only the download is replaced."""
+
+import io
+import json
+import socket
+import tarfile
+import threading
+import zipfile
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from textmill.modules.errors import InputError
+from textmill.modules.sources import DataSettings, describe, fingerprint, read_rows, tfds
+
+POSTS = [
+    {"author": "someone", "content": f"post {n} é", "summary": "s", "subreddit": f"sub{n % 2}"}
+    for n in range(30)
+]
+CORPUS = "".join(json.dumps(post) + "\n" for post in [{"content": "no summary"}, *POSTS])
+EXPECTED = [(post["content"], None, (post["subreddit"],)) for post in POSTS]
+
+
+def archive(corpus=CORPUS, member="corpus-webis-tldr-17.json", packing=zipfile.ZIP_DEFLATED):
+    content = io.BytesIO()
+    # The real archive's one member is larger than 4 GB, so it is in the zip64 format.
+    with (
+        zipfile.ZipFile(content, "w", packing) as zipped,
+        zipped.open(member, "w", force_zip64=True) as file,
+    ):
+        file.write(corpus.encode())
+    return content.getvalue()
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path / "tfds"))
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    def downloads(path):
+        from tensorflow_datasets.core.download import DownloadManager
+
+        monkeypatch.setattr(tfds, "check_reachable", lambda *_: None)
+        for method in ("download", "download_and_extract"):
+            monkeypatch.setattr(DownloadManager, method, lambda *_: path)
+
+    return downloads
+
+
+@pytest.fixture
+def server():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(server.status)
+            self.end_headers()
+            with suppress(ConnectionError):
+                self.wfile.write(server.body)
+                server.sent_all = True
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/corpus.zip"
+        server.status, server.sent_all = 200, False
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def closed_url():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unused.getsockname()[1]}/corpus.zip"
+
+
+def test_reddit_is_prepared_once_and_has_no_label_or_author(downloads, save, tmp_path, read):
+    save("corpus/corpus-webis-tldr-17.json", CORPUS)
+    downloads(tmp_path / "corpus")
+    before = fingerprint(DataSettings(address="tfds:reddit"))
+    assert sorted(row[:3] for row in read("tfds:reddit", slices="subreddit")) == sorted(EXPECTED)
+    downloads(None)
+    assert len(read("tfds:reddit", limit=5)) == 5
+    assert fingerprint(DataSettings(address="tfds:reddit")) == before
+    with pytest.raises(InputError, match="no column `author`"):
+        read("tfds:reddit", slices="author")
+
+
+def test_imdb_has_class_names_its_own_test_split_and_no_unlabelled_rows(downloads, tmp_path, read):
+    with tarfile.open(tmp_path / "imdb.tar.gz", "w:gz") as tar:
+        for folder in ("train/pos", "train/neg", "train/unsup", "test/pos"):
+            member = tarfile.TarInfo(f"aclImdb/{folder}/0.txt")
+            member.size = len(folder)
+            tar.addfile(member, io.BytesIO(folder.encode()))
+    downloads(tmp_path / "imdb.tar.gz")
+    assert describe(DataSettings(address="tfds:imdb_reviews")).label == "label"
+    test, *data = [(row.part, row.text, row.label) for row in read("tfds:imdb_reviews")]
+    assert test == ("test", "test/pos", "pos")
+    assert sorted(data) == [("data", "train/neg", "neg"), ("data", "train/pos", "pos")]
+
+
+def test_validation_stands_in_for_a_test_split_with_secret_labels(tmp_path, read):
+    import tensorflow_datasets
+
+    class MadeUpBenchmark(tensorflow_datasets.core.GeneratorBasedBuilder):
+        VERSION = "1.0.0"
+
+        def _info(self):
+            kinds = tensorflow_datasets.features
+            features = {"sentence": kinds.Text(), "label": kinds.ClassLabel(names=["no", "yes"])}
+            return tensorflow_datasets.core.DatasetInfo(
+                builder=self, features=kinds.FeaturesDict(features)
+            )
+
+        def _split_generators(self, _):
+            labels = {"train": [-1, 0], "validation": [1], "test": [-1]}
+            return {split: self._generate_examples(split, labels[split]) for split in labels}
+
+        def _generate_examples(self, split, labels):
+            return enumerate({"sentence": split, "label": label} for label in labels)
+
+    rows = [(row.part, row.text, row.label) for row in read("tfds:made_up_benchmark")]
+    assert rows == [("test", "validation", "yes"), ("data", "train", "no")]
+
+
+def test_a_limit_streams_only_the_head_of_reddit(server, tmp_path, read):
+    server.body = archive(CORPUS * 12_000, packing=zipfile.ZIP_STORED)
+    rows = read("tfds:reddit", slices="subreddit", limit=20, reddit_url=server.url)
+    server.shutdown()
+    assert [row[:3] for row in rows] == EXPECTED[:20]
+    assert not server.sent_all
+    assert not (tmp_path / "tfds" / "reddit").exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (404, b"", "Cannot download tfds:reddit: 404"),
+        (200, b"<html>Sign in</html>", "not a zip"),
+        (200, archive()[:150], "not a zip, or is damaged"),
+        (200, archive(member="other.json"), "holds no corpus-webis-tldr-17.json"),
+    ],
+    ids=["missing", "web page", "cut short", "another archive"],
+)
+def test_a_wrong_download_is_explained(status, body, message, server, read):
+    server.status, server.body = status, body
+    with pytest.raises(InputError, match=message):
+        read("tfds:reddit", limit=100, reddit_url=server.url)
+
+
+@pytest.mark.parametrize("limit", [None, 10])
+@pytest.mark.parametrize("step", [describe, lambda settings: next(read_rows(settings))])
+def test_no_network_is_explained(limit, step, closed_url, monkeypatch):
+    from tensorflow_datasets.datasets.reddit import reddit_dataset_builder as reddit
+
+    (info,) = reddit.Builder.url_infos.values()
+    monkeypatch.setattr(reddit.Builder, "url_infos", {closed_url: info})
+    monkeypatch.setattr(reddit, "_URL", closed_url)
+    with pytest.raises(InputError, match=r"no connection to 127.0.0.1.*downloads/manual.*`sample`"):
+        step(DataSettings(address="tfds:reddit", limit=limit))
+
+
+def test_a_local_copy_of_reddit_needs_no_network(save, closed_url, read):
+    zipped = save("tfds/downloads/manual/corpus-webis-tldr-17.zip", archive())
+    rows = read("tfds:reddit", slices="subreddit", limit=100, reddit_url=closed_url)
+    assert [row[:3] for row in rows] == EXPECTED
+    for path in (zipped, save("corpus-webis-tldr-17.json", CORPUS)):
+        assert [row[:3] for row in read(path, text="content", slices="subreddit")[1:]] == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("redit", "no set `redit`"), ("mnist", "no text feature"), ("glue/none", "Cannot open")],
+)
+def test_an_unfit_set_is_refused(name, message, read):
+    with pytest.raises(InputError, match=message):
+        read(f"tfds:{name}")
