@@ -1,6 +1,7 @@
 """What a person sees while work goes on. Libraries' chatter goes to a log file instead."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +17,14 @@ def _screen() -> TextIO:
     return _screens[-1] if _screens else sys.stderr
 
 
+def printable(text: str) -> str:
+    """Users' text with its control characters blanked, so that it cannot drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
 def say(line: str) -> None:
     """Shows one line on standard error, above any progress bar."""
-    tqdm.write(line, file=_screen())
+    tqdm.write(printable(line), file=_screen())
 
 
 def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:

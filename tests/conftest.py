@@ -1,7 +1,11 @@
+import json
 import os
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pytest
+from made_up import tickets, write_csv
 
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
 
@@ -12,3 +16,60 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside the checkout, in ../shared/data")
     return folder
+
+
+class Pushed(NamedTuple):
+    folder: Path
+    summary: dict
+    # The Evaluator's table of predictions, with each test row's text.
+    predictions: Any
+
+
+@pytest.fixture(scope="session")
+def pushed(tmp_path_factory):
+    """`pushed(family)` is that family's model from a real run on made-up tickets. Copy it to
+    change it. The runs share a workspace, and so the steps before the Tuner."""
+    from textmill.modules import shards
+    from textmill.modules.evaluation import predictions
+    from textmill.pipeline import Config, run
+
+    root = tmp_path_factory.mktemp("pushed")
+    data = write_csv(root / "tickets.csv", tickets(900))
+    workspace = root / "workspace"
+    settings = {
+        "embedding": {"bigrams": 500, "learning_rate": 0.01},
+        "bag_of_words": {"units": 32, "epochs": 5, "learning_rate": 0.01},
+        "cnn": {"filters": 16, "dimension": 16, "learning_rate": 0.01, "stems": "english"},
+        "svm": {"features": "char_tfidf", "evidence": 0.5},
+    }
+
+    @cache
+    def push(family):
+        model = {"name": family, "tune": False, "settings": settings.get(family, {})}
+        columns = {"address": str(data), "text": "body", "label": "team", "slices": "region"}
+        summary = run(Config(data=columns, model=model, workspace=workspace))
+        folder = root / family / "1"
+        folder.parent.mkdir()
+        # Taken out of service, so that the next family has no rival.
+        (workspace / "serving" / "1").rename(folder)
+        used = map(Path, json.loads((workspace / "runs/latest/artifacts.json").read_text()))
+        outputs = {path.parent.name: path for path in used}
+        table = predictions.load(outputs["evaluation"])
+        batches = shards.read(shards.paths(outputs["labelled"] / "Split-test"))
+        table["text"] = [text for batch in batches for text in shards.as_text(batch["text"])]
+        return Pushed(folder, summary, table)
+
+    return push
+
+
+@pytest.fixture
+def textmill(capfd):
+    """Runs the command line in this process. Returns its exit status, output and errors."""
+    from textmill.cli.main import execute
+
+    def call(*arguments):
+        capfd.readouterr()
+        status = execute([str(argument) for argument in arguments])
+        return status, *capfd.readouterr()
+
+    return call

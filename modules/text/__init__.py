@@ -1,0 +1,1 @@
+"""From raw text to ids and features, in TensorFlow core ops."""

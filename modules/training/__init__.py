@@ -1,0 +1,1 @@
+"""Fitting: the corpus, the training loops and the grid search."""

@@ -1,0 +1,99 @@
+"""The commands and their options. Each names the `module:function` that carries it out."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+DATA_HELP = "a file, folder or glob, tfds:NAME, bigquery:QUERY, or `sample` (made-up posts)"
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="textmill",
+        description="From a file of text to a tuned, gated classifier that TF Serving loads.",
+        epilog="Exit status: 0 done, 2 a mistake in the input or config, 3 the gate rejected "
+        "the model, 1 anything else.",
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND", title="commands")
+
+    run = _command(commands, "run", "training:run", "label, tune, train, test and push a model")
+    add_job_options(run)
+    _workspace(run)
+    run.add_argument("--json", action="store_true", help="print summary.json")
+
+    label = _command(commands, "label", "training:label", "write each row with its label")
+    label.add_argument("--output", required=True, metavar="FILE", help="a .csv, .tsv or .jsonl")
+    _data_options(label)
+
+    predict = _command(commands, "predict", "predict:predict", "classify with the model in service")
+    predict.add_argument("texts", nargs="*", metavar="TEXT", help="default: standard input's lines")
+    predict.add_argument("--input", metavar="FILE", help="any file that `run` reads")
+    predict.add_argument("--output", metavar="FILE", help="a .csv, .tsv or .jsonl")
+    predict.add_argument("--explain", action="store_true", help="show each word's share")
+    predict.add_argument("--json", action="store_true", help="print a JSON list")
+    _reading_options(predict)
+    _workspace(predict)
+
+    serve = _command(commands, "serve", "serve:serve", "serve the model over TF Serving's REST API")
+    serve.add_argument("--port", type=int, default=8501, help="default: 8501")
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+    _workspace(serve)
+
+    runs = _command(commands, "runs", "history:runs", "list the runs and the pushed versions")
+    runs.add_argument("--json", action="store_true", help="print them as JSON")
+    report = _command(commands, "report", "history:report", "show a run's results and its report")
+    report.add_argument("run", nargs="?", type=int, help="a run's number (default: the latest)")
+    rollback = _command(commands, "rollback", "history:rollback", "put an earlier version back")
+    rollback.add_argument("--to", type=int, metavar="VERSION", help="default: the one before")
+    prune = _command(commands, "prune", "history:prune", "delete the artifacts of old runs")
+    prune.add_argument("--keep", type=int, default=1, metavar="RUNS", help="default: 1")
+    for command in (runs, report, rollback, prune):
+        _workspace(command)
+    return top
+
+
+def add_job_options(command: ArgumentParser) -> None:
+    """What describes a job, wherever it runs."""
+    _data_options(command)
+    command.add_argument("--test", metavar="FILE", help="test on this, not on a share of DATA")
+    command.add_argument("--gold", metavar="FILE", help="rows labelled by people")
+    command.add_argument("--slice", action="append", metavar="COLUMN", help="score by this too")
+    command.add_argument(
+        "--model",
+        metavar="NAME",
+        help="auto, embedding, bag_of_words, cnn, naive_bayes, logistic or svm",
+    )
+    command.add_argument("--seed", metavar="N", help="the seed of training (default: 42)")
+    command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")
+    command.add_argument("--force", action="store_true", help="push past the gate, on record")
+
+
+def _data_options(command: ArgumentParser) -> None:
+    command.add_argument("data", nargs="?", metavar="DATA", help=DATA_HELP)
+    _reading_options(command)
+    command.add_argument("--label", metavar="COLUMN", help="the classes (default: TextBlob's)")
+    command.add_argument("--limit", metavar="ROWS", help="read only the first rows")
+    command.add_argument("--preset", metavar="NAME", help="reddit, stackoverflow, news or imdb")
+    command.add_argument("--config", metavar="FILE", help="a YAML file of settings")
+
+
+def _reading_options(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--text",
+        action="append",
+        metavar="COLUMN",
+        help="by name or number; repeat to join several",
+    )
+    command.add_argument(
+        "--set", action="append", metavar="KEY=VALUE", help="any setting, as gate.min_accuracy=0.9"
+    )
+
+
+def _workspace(command: ArgumentParser) -> None:
+    command.add_argument("--workspace", metavar="DIR", help="default: ./textmill-workspace")
+
+
+def _command(commands: Any, name: str, function: str, summary: str) -> ArgumentParser:
+    description = summary[0].upper() + summary[1:] + "."
+    command = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    command.set_defaults(command=function)
+    return command

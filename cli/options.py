@@ -1,0 +1,34 @@
+"""Turns command-line options into the config."""
+
+from argparse import Namespace
+from typing import Any
+
+from ..modules.errors import InputError
+from ..pipeline.config import Config, parse_value
+
+_KEYS = {
+    "data": "data.address",
+    "text": "data.text",
+    "label": "data.label",
+    "test": "data.test",
+    "gold": "data.gold",
+    "slice": "data.slices",
+    "limit": "data.limit",
+    "model": "model.name",
+    "seed": "model.seed",
+    "force": "force",
+    "workspace": "workspace",
+}
+
+
+def config_from(options: Namespace) -> Config:
+    given = {name: value for name, value in vars(options).items() if value not in (None, False)}
+    overrides: dict[str, Any] = {key: given[name] for name, key in _KEYS.items() if name in given}
+    if "no_tune" in given:
+        overrides["model.tune"] = False
+    for assignment in given.get("set", ()):
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as gate.min_accuracy=0.9, not {key!r}.")
+        overrides[key.strip()] = parse_value(value)
+    return Config.load(given.get("config"), preset=given.get("preset"), overrides=overrides)

@@ -1,0 +1,41 @@
+"""`textmill run` and `textmill label`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from ..modules import sources
+from ..modules.errors import InputError
+from ..modules.terminal import printable, say
+from ..pipeline import local
+from ..pipeline.checks import checked
+from . import results
+from .main import DONE, REJECTED
+from .options import config_from
+
+
+def run(options: Namespace) -> int:
+    config = config_from(options)
+    summary = local.run(config)
+    if options.json:
+        say(summary["reason"])
+        print(json.dumps(summary, indent=1))
+    else:
+        print(results.describe(summary, config.workspace))
+    return REJECTED if summary["verdict"] == "rejected" else DONE
+
+
+def label(options: Namespace) -> None:
+    sources.check_output(options.output)
+    config, description = checked(config_from(options))
+    source, output = Path(str(config.data.address)), Path(options.output)
+    if output.exists() and output.resolve() == source.resolve():
+        raise InputError(f"{output} is the input, whose other columns would be lost. Name another.")
+    for note in description.notes:
+        say(f"note: {note}")
+    from ..modules.labelling import write_labels
+
+    counts = write_labels(config.data, config.labeler, options.output)
+    classes = [f"{rows:,} {name or 'without a label'}" for name, rows in counts.most_common()]
+    shown = ", ".join(classes[:10]) + (", …" if len(classes) > 10 else "")
+    print(printable(f"Wrote {counts.total():,} rows to {output}: {shown}"))

@@ -1,0 +1,100 @@
+"""Evaluator: scores the exported model and its rivals, runs TFMA, and blesses by the gate.
+
+TFX's own takes its baseline from the metadata store, which forgets and which Kubeflow cannot
+query, rather than from what is in service. It also matches classes by position, not by name.
+"""
+
+from itertools import chain
+
+from tfx import components
+from tfx.components.evaluator import constants, executor
+from tfx.dsl.components.base import executor_spec
+from tfx.types.standard_artifacts import ExampleAnomalies
+from tfx.utils import path_utils
+
+from ..modules import shards
+from ..modules.dataset import GOLD, TEST, Dataset
+from ..modules.evaluation import card, gate, metrics, predictions
+from ..modules.evaluation.settings import GateSettings
+from ..modules.report.telling_words import telling_words
+from ..modules.terminal import progress
+from ..modules.text.tokens import read_words
+from ..serving.classifier import Classifier
+from ..serving.rivals import load_rivals
+from ..serving.versions import Versions
+from .example_validator import FINDINGS
+from .step import (
+    Artifacts,
+    Properties,
+    Step,
+    config_of,
+    folder,
+    read_json,
+    spec,
+    split_folder,
+    write_json,
+)
+
+FLOORS = ("min_accuracy", "min_macro_f1", "min_recall", "min_slice_accuracy")
+DECISION, SCORES = "decision.json", "scores.json"
+
+
+class Executor(executor.Executor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        settings = GateSettings(**config["gate"] | {key: properties[key] for key in FLOORS})
+        model = Classifier(path_utils.serving_model_path(str(folder(inputs, "model"))))
+        versions = Versions(config["serving"])
+        in_service = versions.in_service
+        rivals, models, was_held_out = load_rivals(versions, in_service, dataset, model)
+
+        evaluation = folder(outputs, "evaluation")
+        answers = {name: m.classify for name, m in {predictions.MODEL: model, **models}.items()}
+        with progress("scoring", dataset.rows(TEST) + dataset.rows(GOLD)) as bar:
+            files = {s: shards.paths(split_folder(inputs, "examples", s)) for s in (TEST, GOLD)}
+            parts = (
+                predictions.predict(*p, answers, was_held_out, bar.update) for p in files.items()
+            )
+            predictions.save(chain.from_iterable(parts), evaluation)
+        table = predictions.load(evaluation)
+        pipeline = self._make_beam_pipeline()
+        scores = metrics.compute(
+            table, dataset.slices, settings.min_slice_rows, pipeline, str(evaluation)
+        )
+        words = telling_words(
+            read_words(model.folder / "assets"), model.classes, model.probabilities
+        )
+        write_json(evaluation / SCORES, {"scores": scores, "telling_words": words})
+
+        must_pass, _ = model.classify(list(settings.must_pass))
+        checks = gate.judge(settings, table, scores, rivals, must_pass.tolist())
+        findings = read_json(folder(inputs, "anomalies") / FINDINGS)
+        passed = all(check.passed for check in checks)
+        best = gate.best_version(table, rivals) if passed else None
+        decision = {
+            "blessed": passed or config["force"],
+            "compared_with": in_service,
+            "card": model.card | card.describe(dataset, findings, scores, checks, best),
+        }
+        write_json(folder(outputs, "blessing") / DECISION, decision)
+        _mark(outputs, blessed=decision["blessed"])
+
+
+def _mark(outputs: Artifacts, *, blessed: bool) -> None:
+    name = constants.BLESSED_FILE_NAME if blessed else constants.NOT_BLESSED_FILE_NAME
+    (folder(outputs, "blessing") / name).write_text("")
+    outputs["blessing"][0].set_int_custom_property(
+        constants.ARTIFACT_PROPERTY_BLESSED_KEY, int(blessed)
+    )
+
+
+class Evaluator(Step, components.Evaluator):
+    """The floors stand apart from the config so that a run can be given them."""
+
+    SPEC_CLASS = spec(
+        "Evaluator",
+        components.Evaluator,
+        inputs={"anomalies": ExampleAnomalies},
+        parameters=dict.fromkeys(FLOORS, float),
+    )
+    EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)

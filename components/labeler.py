@@ -1,0 +1,59 @@
+"""Labeler: the custom component that gives each text its class, on Beam."""
+
+import os
+from collections import Counter
+
+from etils import epath
+from tfx.dsl.components.base import base_beam_executor, executor_spec
+from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
+from tfx.types.standard_artifacts import Examples
+
+from ..modules import anomalies, shard_jobs, shards
+from ..modules.dataset import GOLD, SPLITS, Dataset, digest
+from ..modules.labelers import LabelerSettings
+from ..modules.labelling import ABSTAINED, label_shard, repays_processes
+from .step import (
+    Artifacts,
+    Properties,
+    Step,
+    config_of,
+    folder,
+    publish_examples,
+    spec,
+    split_folder,
+)
+
+
+class Executor(base_beam_executor.BaseBeamExecutor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        labeler = None if dataset.has_labels else LabelerSettings(**config["labeler"])
+        jobs = [
+            (labeler, split, path, split_folder(outputs, "labelled", split) / path.name)
+            for split in (*SPLITS, GOLD)
+            for path in shards.paths(split_folder(inputs, "examples", split))
+        ]
+        side_by_side = config["local"] and repays_processes(labeler, dataset.read)
+        results = shard_jobs.run(
+            self._make_beam_pipeline(),
+            label_shard,
+            jobs,
+            epath.Path(self._get_tmp_dir()),
+            title="labelling",
+            rows=dataset.read,
+            processes=(os.cpu_count() or 1) if side_by_side else 1,
+        )
+        for (_, split, _, _), (counts, abstained) in zip(jobs, results, strict=True):
+            dataset.counts[split] = dict(Counter(dataset.counts.get(split)) + Counter(counts))
+            if abstained:
+                dataset.skipped[ABSTAINED] = dataset.skipped.get(ABSTAINED, 0) + abstained
+        dataset.labeler = labeler and labeler.model_dump()
+        dataset.recipe = digest(dataset.recipe, config)
+        # Here rather than in ExampleValidator, since StatisticsGen fails on an empty split.
+        anomalies.check_usable(dataset)
+        publish_examples(outputs, "labelled", dataset)
+
+
+class Labeler(Step, BaseBeamComponent):
+    SPEC_CLASS = spec("Labeler", inputs={"examples": Examples}, outputs={"labelled": Examples})
+    EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)

@@ -1,0 +1,56 @@
+"""Report: summary.json, report.html and a sample to label, for a rejected model too."""
+
+from tfx import types
+from tfx.dsl.components.base import base_executor, executor_spec
+from tfx.types import standard_artifacts as standard
+
+from ..modules import shards
+from ..modules.dataset import TEST, Dataset
+from ..modules.evaluation import predictions
+from ..modules.report import details, files, summary
+from .evaluator import DECISION, SCORES
+from .example_validator import FINDINGS
+from .pusher import OUTCOME
+from .step import Artifacts, Properties, Step, folder, read_json, spec, split_folder
+from .trainer import TRAINING
+from .tuner import RESULTS
+
+
+class RunReport(types.Artifact):
+    TYPE_NAME = "RunReport"
+
+
+class Executor(base_executor.BaseExecutor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        dataset = Dataset.load(folder(inputs, "examples"))
+        scored = read_json(folder(inputs, "evaluation") / SCORES)
+        summarised = summary.summarise(
+            dataset,
+            anomalies=read_json(folder(inputs, "anomalies") / FINDINGS)["anomalies"],
+            trials=read_json(folder(inputs, "tuner_results") / RESULTS),
+            training=read_json(folder(inputs, "model_run") / TRAINING),
+            scores=scored["scores"],
+            decision=read_json(folder(inputs, "blessing") / DECISION),
+            outcome=read_json(folder(inputs, "pushed_model") / OUTCOME),
+        )
+        table = predictions.load(folder(inputs, "evaluation"))
+        detailed = details.gather(table, shards.paths(split_folder(inputs, "examples", TEST)))
+        detailed["telling_words"] = scored["telling_words"]
+        files.write(folder(outputs, "report"), summarised, detailed)
+
+
+class Report(Step):
+    SPEC_CLASS = spec(
+        "Report",
+        inputs={
+            "examples": standard.Examples,
+            "anomalies": standard.ExampleAnomalies,
+            "tuner_results": standard.TunerResults,
+            "model_run": standard.ModelRun,
+            "evaluation": standard.ModelEvaluation,
+            "blessing": standard.ModelBlessing,
+            "pushed_model": standard.PushedModel,
+        },
+        outputs={"report": RunReport},
+    )
+    EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(Executor)

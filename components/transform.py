@@ -1,0 +1,85 @@
+"""Transform: TFX analyses and saves the graph, and the examples are encoded a batch at a time.
+
+The stock executor writes its examples through a Python dictionary for each row.
+"""
+
+import json
+from collections import Counter
+from typing import Any
+
+from etils import epath
+from tensorflow_metadata.proto.v0 import schema_pb2
+from tfx import components, types
+from tfx.components.transform import executor
+from tfx.dsl.components.base import executor_spec
+from tfx.proto import transform_pb2
+from tfx.types.standard_artifacts import Schema
+from tfx.utils import io_utils
+
+from ..modules import shard_jobs, shards
+from ..modules.dataset import TEXT, TRAIN, VALIDATION, Dataset, digest
+from ..modules.text.encoding import encode_shard
+from ..modules.text.preprocessing import preprocessing_fn
+from .step import (
+    CUSTOM_CONFIG,
+    Artifacts,
+    Properties,
+    config_of,
+    folder,
+    publish_examples,
+    split_folder,
+)
+
+ENCODED, GRAPH = "transformed_examples", "transform_graph"
+
+
+class Executor(executor.Executor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        scratch = epath.Path(self._get_tmp_dir())
+        super().Do(
+            inputs | {"schema": [_text_only(folder(inputs, "schema"), scratch / "schema")]},
+            {GRAPH: outputs[GRAPH]},
+            properties | {CUSTOM_CONFIG: json.dumps(config | {"rows": dataset.rows(TRAIN)})},
+        )
+        dataset.recipe = digest(dataset.recipe, config)
+        graph = str(folder(outputs, GRAPH))
+        jobs = [
+            (graph, dataset.recipe, path, split_folder(outputs, ENCODED, split) / path.name)
+            for split in (TRAIN, VALIDATION)
+            for path in shards.paths(split_folder(inputs, "examples", split))
+        ]
+        rows = dataset.rows(TRAIN) + dataset.rows(VALIDATION)
+        sizes = shard_jobs.run(
+            self._make_beam_pipeline(), encode_shard, jobs, scratch, title="encoding", rows=rows
+        )
+        size = sum(map(Counter, sizes), Counter[str]())
+        dataset.words, dataset.text_bytes = size["words"], size["bytes"]
+        publish_examples(outputs, ENCODED, dataset, (TRAIN, VALIDATION))
+
+
+def _text_only(schema_folder: epath.Path, target: epath.Path) -> types.Artifact:
+    """The saved graph asks for every feature of its schema, and clients send only the text."""
+    schema = io_utils.SchemaReader().read(io_utils.get_only_uri_in_dir(str(schema_folder)))
+    [text] = (feature for feature in schema.feature if feature.name == TEXT)
+    text.ClearField("domain")
+    io_utils.write_pbtxt_file(str(target / "schema.pbtxt"), schema_pb2.Schema(feature=[text]))
+    artifact = Schema()
+    artifact.uri = str(target)
+    return artifact
+
+
+class Transform(components.Transform):
+    EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)
+
+    def __init__(self, custom_config: dict[str, Any], **channels: types.Channel) -> None:
+        super().__init__(
+            preprocessing_fn=f"{preprocessing_fn.__module__}.{preprocessing_fn.__name__}",
+            splits_config=transform_pb2.SplitsConfig(
+                analyze=[TRAIN], transform=[TRAIN, VALIDATION]
+            ),
+            disable_analyzer_cache=True,
+            disable_statistics=True,
+            custom_config=custom_config,
+            **channels,
+        )

@@ -1,0 +1,125 @@
+"""Reads the user's rows once, in level memory, into the shards of each split."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from etils import epath
+
+from . import shards, sources
+from .anomalies import MAX_CLASSES, too_many_classes
+from .dataset import GOLD, LABEL, SPLITS, TEST, TEXT, Dataset, SplitRule, digest, slice_column
+from .errors import InputError
+from .splitting import SplitSettings, text_key
+
+# A batch is what later steps hold in memory; a file is what Beam hands to one worker.
+BATCH_ROWS, BATCH_CHARACTERS, FILE_BATCHES = 2048, 2_000_000, 4
+PLACES_NAMED = 5
+
+
+class _SplitWriter:
+    def __init__(self, folder: epath.Path) -> None:
+        self._folder = folder
+        self._rows: list[sources.Row] = []
+        self._characters = 0
+        self._batches: list[dict] = []
+        self._files = 0
+
+    def add(self, row: sources.Row) -> None:
+        self._rows.append(row)
+        self._characters += len(row.text)
+        if len(self._rows) >= BATCH_ROWS or self._characters >= BATCH_CHARACTERS:
+            self._end_batch()
+            if len(self._batches) >= FILE_BATCHES:
+                self.flush()
+
+    def flush(self) -> None:
+        self._end_batch()
+        shards.write(self._folder / f"part-{self._files:05}.parquet", self._batches)
+        self._batches, self._files = [], self._files + 1
+
+    def _end_batch(self) -> None:
+        slices = zip(*(row.slices for row in self._rows), strict=True)
+        columns = {
+            TEXT: [row.text for row in self._rows],
+            LABEL: [row.label or "" for row in self._rows],
+            **{slice_column(position): values for position, values in enumerate(slices)},
+        }
+        self._batches.append({name: shards.strings(values) for name, values in columns.items()})
+        self._rows, self._characters = [], 0
+
+
+class _Sorter:
+    """Sends each row to its split, or counts why not."""
+
+    def __init__(self, split: SplitSettings) -> None:
+        self._split = split
+        self.held_out: dict[str, set[bytes]] = {TEST: set(), GOLD: set()}
+        self.read = 0
+        self.skipped: Counter[str] = Counter()
+        self.skipped_at: dict[str, list[str]] = defaultdict(list)
+
+    def split_of(self, row: sources.Row) -> str | None:
+        self.read += row.part != GOLD
+        if row.skip:
+            return self._skip(row, row.skip)
+        key = text_key(row.text)
+        # Gold and test rows come first, so their texts are known before any row could repeat one.
+        if row.part in self.held_out:
+            self.held_out[row.part].add(key)
+            return row.part
+        for name, keys in self.held_out.items():
+            if key in keys:
+                return self._skip(row, f"repeats_{name}")
+        return self._split.split_of(key, hashed_test=not self.held_out[TEST])
+
+    def _skip(self, row: sources.Row, reason: str) -> Any:
+        if row.part != GOLD:
+            self.skipped[reason] += 1
+            if self.skipped[reason] <= PLACES_NAMED:
+                self.skipped_at[reason].append(row.where)
+
+
+def ingest(
+    data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
+) -> Dataset:
+    description, sorter = sources.describe(data), _Sorter(split)
+    writers = {name: _SplitWriter(folder_of(name)) for name in (*SPLITS, GOLD)}
+    labels: set[str | None] = set()
+    content = hashlib.sha256()
+    for row in sources.read_rows(data):
+        if name := sorter.split_of(row):
+            writers[name].add(row)
+            content.update(f"{name}\0{row.label}\0{row.text}\0".encode())
+            # A column of ids would otherwise be read, and counted, to the end.
+            labels.add(row.label)
+            if len(labels) > MAX_CLASSES:
+                raise InputError(too_many_classes(len(labels), sorter.read))
+    for part, address in ((TEST, data.test), (GOLD, data.gold)):
+        if address and not sorter.held_out[part]:
+            raise InputError(f"No row of {address} has both a text and a label. Fill them in.")
+    for writer in writers.values():
+        writer.flush()
+    return Dataset(
+        source=str(data.address),
+        notes=description.notes,
+        slices=list(description.slices),
+        split_rule=SplitRule(
+            seed=split.seed,
+            test_share=split.test,
+            test_set=_digest_of(sorter.held_out[TEST]),
+            gold_set=_digest_of(sorter.held_out[GOLD]),
+        ),
+        content=digest(content.hexdigest()),
+        recipe=digest(content.hexdigest()),
+        read=sorter.read,
+        skipped=sorter.skipped,
+        skipped_at=sorter.skipped_at,
+        has_labels=description.labelled,
+        limited=data.limit is not None,
+    )
+
+
+def _digest_of(keys: set[bytes]) -> str | None:
+    return digest(b"".join(sorted(keys)).hex()) if keys else None

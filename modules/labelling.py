@@ -1,0 +1,69 @@
+"""Applies the labeler to a shard of examples, or to rows on their way to a file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from etils import epath
+
+from . import shards, sources
+from .dataset import GOLD, LABEL, LABELER, TEXT
+from .labelers import LabelerSettings, label_texts
+
+ABSTAINED = "labeler_abstained"
+_NO_LABEL = ""
+
+
+def repays_processes(settings: LabelerSettings | None, rows: int) -> bool:
+    """Whether there is enough work to be worth starting a process on each core."""
+    return settings is not None and rows > (200_000 if settings.name == "textblob" else 10_000)
+
+
+def label_shard(
+    settings: LabelerSettings | None, split: str, source: epath.Path, target: epath.Path
+) -> tuple[dict[str, int], int]:
+    """Writes the labelled rows. Returns the count of each class and of the rows left out.
+
+    Without `settings` the given labels pass through. Gold rows always keep people's labels.
+    """
+    counts: Counter[str] = Counter()
+
+    def labelled() -> Iterator[dict[str, pa.Array]]:
+        for batch in shards.read([source]):
+            if settings:
+                answers, _ = label_texts(settings, shards.as_text(batch[TEXT]))
+                column = shards.strings([answer or _NO_LABEL for answer in answers])
+                batch[LABELER if split == GOLD else LABEL] = column
+            counts.update(shards.as_text(batch[LABEL]))
+            keep = pc.greater(pc.binary_length(batch[LABEL].flatten()), 0)
+            yield {name: column.filter(keep) for name, column in batch.items()}
+
+    shards.write(target, labelled())
+    abstained = counts.pop(_NO_LABEL, 0)
+    return dict(counts), abstained
+
+
+def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: str) -> Counter[str]:
+    """Writes one row for each row read. Returns the count of each class, with "" for none."""
+    given = sources.describe(data).labelled
+    counts: Counter[str] = Counter()
+
+    def table() -> Iterator[tuple[Any, ...]]:
+        rows = sources.read_rows(data)
+        while batch := list(islice(rows, 2048)):
+            texts = [row.text for row in batch]
+            answers: Any = [[row.label for row in batch]]
+            if not given:
+                labels, scores = label_texts(labeler, texts)
+                answers = [
+                    [None if r.skip else a for r, a in zip(batch, labels, strict=True)],
+                    scores,
+                ]
+            counts.update(label or _NO_LABEL for label in answers[0])
+            yield from zip(texts, *answers, strict=True)
+
+    sources.write_table(output, [TEXT, LABEL] if given else [TEXT, LABEL, "polarity"], table())
+    return counts

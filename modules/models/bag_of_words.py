@@ -1,0 +1,53 @@
+"""Which of the commonest words a text holds, through one wide Dense layer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import PositiveInt
+
+from .family import Grid, Size
+from .network import DropoutRate, Network, VocabularySize
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+    import tf_keras as keras
+
+    from ..text.tokens import Tokens
+    from ..text.words import WordReader
+    from ..training.corpus import Corpus
+
+
+class BagOfWords(Network):
+    vocabulary: VocabularySize = 1000
+    units: PositiveInt = 512
+    dropout: DropoutRate = 0.0
+    epochs: PositiveInt = 2
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"vocabulary": [1000, 5000], "dropout": [0.0, 0.5], "epochs": [2, 4]}
+
+    def reader(self, corpus: Corpus) -> WordReader:
+        return self._reader(corpus, self.vocabulary)
+
+    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+        import tf_keras as keras
+
+        from ..training.layers import output_layer
+
+        return keras.Sequential(
+            [
+                keras.Input([self.vocabulary]),
+                keras.layers.Dense(self.units, "relu"),
+                keras.layers.Dropout(self.dropout),
+                output_layer(classes, seed),
+            ]
+        )
+
+    def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
+        import tensorflow as tf
+
+        places = tf.stack([tokens.rows, tokens.ids], 1)
+        ones = tf.ones_like(tokens.ids, tf.float32)
+        return tf.minimum(tf.scatter_nd(places, ones, [tokens.size, self.vocabulary]), 1)

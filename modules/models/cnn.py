@@ -1,0 +1,74 @@
+"""Convolutions of widths 3, 4 and 5 over word vectors, then two more over their joined output."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import FilePath, PositiveInt
+
+from .family import Grid, Size
+from .network import DropoutRate, Network, VocabularySize
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+    import tf_keras as keras
+
+    from ..text.tokens import Tokens
+    from ..text.words import WordReader
+    from ..training.corpus import Corpus
+
+FILTER_SIZES = (3, 4, 5)
+
+
+class Cnn(Network):
+    vocabulary: VocabularySize = 20_000
+    # The size of a word's vector. `vectors` brings its own.
+    dimension: PositiveInt = 100
+    # A GloVe or word2vec text file from which the word vectors start.
+    vectors: FilePath | None = None
+    filters: PositiveInt = 128
+    dropout: DropoutRate = 0.2
+    # Every text is cut or padded to this. None fits 95% of the training texts, up to 256 words.
+    length: PositiveInt | None = None
+    epochs: PositiveInt = 4
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"dropout": [0.2, 0.5], "epochs": [10], "patience": [2]}
+
+    @property
+    def files(self) -> list[str]:
+        return [str(self.vectors)] if self.vectors else []
+
+    def reader(self, corpus: Corpus) -> WordReader:
+        import numpy as np
+
+        length = self.length or int(np.clip(np.percentile(corpus.lengths, 95), 8, 256))
+        return self._reader(corpus, self.vocabulary, length)
+
+    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+        import tf_keras as keras
+        from tf_keras import layers
+
+        from ..text.vectors import starting_table
+        from ..training.layers import output_layer
+
+        def convolve(size: int, inputs: tf.Tensor) -> tf.Tensor:
+            return layers.Conv1D(self.filters, size, padding="same", activation="relu")(inputs)
+
+        def pool(inputs: tf.Tensor) -> tf.Tensor:
+            return layers.MaxPooling1D(5, padding="same")(inputs)
+
+        table = starting_table(reader, self.vectors, self.dimension, seed)
+        ids = keras.Input([reader.length], dtype="int64")
+        words = layers.Embedding(*table.shape, weights=[table])(ids)
+        joined = layers.Concatenate(axis=1)([pool(convolve(size, words)) for size in FILTER_SIZES])
+        first = pool(layers.Dropout(self.dropout)(convolve(5, joined)))
+        second = layers.GlobalMaxPooling1D()(layers.Dropout(self.dropout)(convolve(5, first)))
+        return keras.Model(ids, output_layer(classes, seed)(layers.Dense(128, "relu")(second)))
+
+    def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
+        from ..training.layers import padded
+
+        # One fixed length, so that a text's score does not depend on the rest of its batch.
+        return padded(tokens, reader.length)

@@ -1,0 +1,142 @@
+"""Naive Bayes, logistic regression and a linear SVM, fitted by scikit-learn."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from .family import Checkpoint, Family, Grid, Job, Size
+
+if TYPE_CHECKING:
+    import numpy as np
+    from scipy.sparse import csr_matrix
+
+    from ..text.words import WordReader
+    from ..training.corpus import Corpus
+
+# scikit-learn needs every row in memory. These keep it under 4 GiB.
+MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
+
+
+def _richest_features(size: Size) -> str | None:
+    """Each class is one more pass over all features, so many classes lower the limits."""
+    if size.bytes <= MAX_CHARACTER_BYTES and size.bytes * size.classes <= 400_000_000:
+        return "char_tfidf"
+    if size.words <= MAX_WORDS and size.words * size.classes <= 1_000_000_000:
+        return "ngram_tfidf"
+    return None
+
+
+class Linear(Family):
+    # `ngram_tfidf` adds pairs of words; `char_tfidf` adds runs of 3 to 5 characters as well.
+    features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "ngram_tfidf"
+    # Fewer are kept where there are so many classes that the weights would pass 100 MB.
+    max_features: PositiveInt = 1_000_000
+    # Divides the scores before the softmax. None fits it on the validation rows.
+    temperature: PositiveFloat | None = None
+
+    @property
+    def needs_validation(self) -> bool:
+        return self.temperature is None
+
+    @abstractmethod
+    def solve(
+        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The weights (features x classes) and biases whose highest score is the prediction."""
+
+    def reader(self, corpus: Corpus) -> WordReader:
+        from ..text.settings import FIRST_WORD
+        from ..text.words import WordReader
+
+        size = FIRST_WORD + len(corpus.vocabulary)
+        return WordReader(corpus.vocabulary, size, None, self.stop_words, self.stems)
+
+    def fit(self, job: Job) -> Iterator[Checkpoint]:
+        from ..training import linear_fit
+
+        yield linear_fit.fit(self, job)
+
+
+class NaiveBayes(Linear):
+    features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "counts"
+    # What is added to every count.
+    alpha: PositiveFloat = 1.0
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "alpha": [0.03, 0.1, 1.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        features = _richest_features(size)
+        return {"features": [features], "alpha": [0.03, 0.1]} if features else None
+
+    def solve(
+        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray]:
+        import numpy as np
+        from sklearn.naive_bayes import MultinomialNB
+
+        classes = np.arange(len(job.train.classes))
+        model = MultinomialNB(alpha=self.alpha).partial_fit(features, labels, classes, row_weights)
+        job.advance(len(labels))
+        # A class with no training row has a prior of minus infinity.
+        return model.feature_log_prob_.T, np.maximum(model.class_log_prior_, -1e4)
+
+
+class OneAgainstRest(Linear):
+    # Higher fits the training rows more closely.
+    c: PositiveFloat = 1.0
+    # Scales each feature by its naive-Bayes evidence for the class, to this power. 0 is off.
+    evidence: Annotated[float, Field(ge=0, le=2)] = 0.0
+
+    @abstractmethod
+    def estimator(self, seed: int) -> Any: ...
+
+    def solve(
+        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray]:
+        from ..training import linear_fit
+
+        return linear_fit.one_against_rest(self, features, labels, row_weights, job)
+
+
+class Logistic(OneAgainstRest):
+    c: PositiveFloat = 10.0
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [1.0, 10.0, 100.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        features = _richest_features(size)
+        return {"features": [features], "evidence": [0.5], "c": [10.0]} if features else None
+
+    def estimator(self, seed: int) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        return LogisticRegression(
+            C=self.c, solver="liblinear", dual=True, tol=0.05, random_state=seed
+        )
+
+
+class Svm(OneAgainstRest):
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [0.1, 0.3, 1.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        features = _richest_features(size)
+        grid: Grid = {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
+        return grid if features else None
+
+    def estimator(self, seed: int) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(C=self.c, dual=True, tol=0.05, random_state=seed)

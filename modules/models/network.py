@@ -1,0 +1,55 @@
+"""What the Keras families share: their training settings, and training by `fit`."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from .family import Checkpoint, Family, Job
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+    import tf_keras as keras
+
+    from ..text.tokens import Tokens
+    from ..text.words import WordReader
+    from ..training.corpus import Corpus
+
+VocabularySize = Annotated[int, Field(ge=3, le=2_000_000)]
+DropoutRate = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Network(Family):
+    epochs: PositiveInt = 10
+    batch_size: PositiveInt = 32
+    optimizer: Literal["adam", "adamax", "nadam", "rmsprop", "sgd"] = "adam"
+    learning_rate: PositiveFloat = 0.001
+    # Stops after this many epochs without a better validation score, and keeps the best epoch.
+    patience: PositiveInt | None = None
+
+    @property
+    def needs_validation(self) -> bool:
+        return self.patience is not None
+
+    @abstractmethod
+    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+        """The untrained layers."""
+
+    @abstractmethod
+    def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
+        """The layers' input, from the ids that `reader` gave."""
+
+    def fit(self, job: Job) -> Iterator[Checkpoint]:
+        from ..training import keras_fit
+
+        return keras_fit.fit(self, job)
+
+    def _reader(
+        self, corpus: Corpus, size: int, length: int | None = None, bigrams: int = 0
+    ) -> WordReader:
+        from ..text.words import WordReader
+
+        return WordReader(corpus.vocabulary, size, length, self.stop_words, self.stems, bigrams)

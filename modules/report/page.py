@@ -1,0 +1,2 @@
+def render(summary, details):
+    return ""

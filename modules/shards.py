@@ -1,0 +1,62 @@
+"""Examples on disk: Parquet files in TFX's layout, where every column holds lists.
+
+TFX reads Parquet a batch at a time, while its TFRecord reader spends Python time on every row.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from etils import epath
+
+
+def split_folder(examples: epath.Path, split: str) -> epath.Path:
+    return examples / f"Split-{split}"
+
+
+def paths(folder: epath.Path) -> list[epath.Path]:
+    return sorted(folder.glob("*.parquet"))
+
+
+def lists(values: pa.Array, splits: np.ndarray) -> pa.Array:
+    return pa.LargeListArray.from_arrays(pa.array(splits, pa.int64()), values)
+
+
+def strings(values: Sequence[Any] | np.ndarray) -> pa.Array:
+    """A column with one string for each row."""
+    return lists(pa.array(values, pa.large_binary()), np.arange(len(values) + 1))
+
+
+def as_text(column: pa.Array) -> list[str]:
+    return column.flatten().cast(pa.large_string()).to_pylist()
+
+
+def as_bytes(column: pa.Array) -> np.ndarray:
+    return column.flatten().to_numpy(zero_copy_only=False)
+
+
+def write(path: epath.Path, batches: Iterable[Mapping[str, pa.Array]]) -> None:
+    """Writes each batch as a row group, and no file at all if there are no rows."""
+    tables = (table for batch in batches if (table := pa.table(dict(batch))).num_rows)
+    if (first := next(tables, None)) is None:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+    with path.open("wb") as file, pq.ParquetWriter(file, first.schema, **options) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def read(
+    files: Iterable[epath.Path], columns: Sequence[str] | None = None
+) -> Iterator[dict[str, pa.Array]]:
+    """Yields the row groups, one at a time."""
+    for path in files:
+        with path.open("rb") as file:
+            parquet = pq.ParquetFile(file)
+            for group in range(parquet.num_row_groups):
+                table = parquet.read_row_group(group, columns, use_threads=False)
+                yield {name: table[name].chunk(0) for name in table.column_names}

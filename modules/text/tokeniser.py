@@ -1,0 +1,85 @@
+"""The only tokeniser: training, evaluation and serving all run these ops.
+
+"Don’t buy ÉCOLE😍 c++!"  ->  don, t, buy, école, 😍, c++
+"""
+
+import re
+import unicodedata
+from functools import cache
+
+import tensorflow as tf
+
+from .settings import STANDS_ALONE
+
+# `#` and `+` stay in words, for c# and c++.
+_SEPARATORS = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c not in "#+")
+_BLANKS = "".join(c for c in _SEPARATORS if c <= " " or c == "\x7f")
+_MARKS = f"[{re.escape(''.join(c for c in _SEPARATORS if c not in _BLANKS))}]"
+_PLAIN = {
+    **dict.fromkeys("‘’‚‛′´ʼ", "'"),
+    **dict.fromkeys("“”„‟«»", '"'),
+    "İ": "i",
+    "\N{ZERO WIDTH SPACE}": " ",
+    "\N{VARIATION SELECTOR-15}": "",
+    "\N{VARIATION SELECTOR-16}": "",
+}
+_CUT = "\x01"
+
+
+def normalise(texts: tf.Tensor) -> tf.Tensor:
+    """Folds case and Unicode forms. Only rows that are not ASCII go through the regexes."""
+    texts = tf.strings.lower(texts)
+    foreign = tf.where(tf.strings.length(texts) != tf.strings.length(texts, "UTF8_CHAR"))
+    folded = _fold_rows(tf.gather_nd(texts, foreign))
+    spaced = tf.strings.regex_replace(folded, rf"[{STANDS_ALONE}]\p{{M}}*", r" \0 ")
+    return tf.tensor_scatter_nd_update(texts, foreign, spaced)
+
+
+def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.SparseTensor:
+    """Words by row and position. Splitting on a set of bytes is TensorFlow's fastest way."""
+    if punctuation:
+        normalised = tf.strings.regex_replace(normalised, _MARKS, r" \0 ")
+    separators = _BLANKS if punctuation else _SEPARATORS
+    return tf.SparseTensor(*tf.raw_ops.StringSplit(input=normalised, delimiter=separators))
+
+
+def fold(word: str) -> str:
+    """One word as `normalise` spells it, outside a graph."""
+    return "".join(map(_folded, word))
+
+
+def _fold_rows(texts: tf.Tensor) -> tf.Tensor:
+    """Core TensorFlow cannot normalise Unicode, so each character is looked up in a table."""
+    cut = tf.strings.regex_replace(texts, r"[^\x00-\x7f]", _CUT + r"\0" + _CUT)
+    places, pieces, _ = tf.raw_ops.StringSplit(input=cut, delimiter=_CUT)
+    first = tf.strings.substr(pieces, 0, 1, unit="UTF8_CHAR")
+    points = tf.raw_ops.UnicodeDecode(input=first, input_encoding="UTF-8")
+    wanted = tf.gather(tf.concat([points.char_values, [0]], 0), points.row_splits[:-1])
+    keys, replacements = map(tf.constant, _fold_table())
+    found = tf.minimum(tf.searchsorted(keys, wanted), tf.size(keys) - 1)
+    pieces = tf.where(tf.gather(keys, found) == wanted, tf.gather(replacements, found), pieces)
+    return tf.strings.unsorted_segment_join(pieces, places[:, 0], tf.size(texts))
+
+
+@cache
+def _fold_table() -> tuple[list[int], list[str]]:
+    # Hangul syllables are left whole; past U+1FFFF there are only ideographs and rarities.
+    points = (*range(0x80, 0xAC00), *range(0xF900, 0x20000))
+    changed = {point: folded for point in points if (folded := _folded(chr(point))) != chr(point)}
+    return list(changed), list(changed.values())
+
+
+def _folded(character: str) -> str:
+    if character in _PLAIN:
+        return _PLAIN[character]
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    if decomposed != character:
+        return "".join(part if part.isascii() else _folded(part) for part in decomposed)
+    category = unicodedata.category(character)
+    if category == "Cf":
+        return ""
+    if category[0] == "Z" or category == "Cc":
+        return " "
+    if category[0] == "P":
+        return "-" if category == "Pd" else "."
+    return f" {character} " if category in ("Sc", "Sk", "Sm") else character

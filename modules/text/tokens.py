@@ -1,0 +1,68 @@
+"""What Transform gives to every model, and the saved graph that makes it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+from etils import epath
+
+from ..dataset import TEXT
+
+IDS = "ids"
+
+
+class Tokens(NamedTuple):
+    """A batch of texts, flat: the nth token is `ids[n]`, at `positions[n]` in row `rows[n]`."""
+
+    ids: tf.Tensor
+    rows: tf.Tensor
+    positions: tf.Tensor
+    text: tf.Tensor
+
+    @property
+    def size(self) -> tf.Tensor:
+        return tf.size(self.text, tf.int64)
+
+    def keep(self, mask: tf.Tensor) -> "Tokens":
+        kept = tf.where(mask)[:, 0]
+        return Tokens(*(tf.gather(part, kept) for part in self[:3]), self.text)
+
+    def renumbered(self) -> "Tokens":
+        """Closes the gaps that `keep` leaves in the positions."""
+        starts = tf.searchsorted(self.rows, tf.range(self.size), out_type=tf.int64)
+        places = tf.range(tf.size(self.rows, tf.int64))
+        return self._replace(positions=places - tf.gather(starts, self.rows))
+
+    def row_splits(self) -> np.ndarray:
+        return np.searchsorted(self.rows, np.arange(len(self.text) + 1))
+
+    @classmethod
+    def from_splits(
+        cls, ids: np.ndarray, splits: np.ndarray, text: np.ndarray | None = None
+    ) -> "Tokens":
+        rows = np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+        text = np.full(len(splits) - 1, b"", object) if text is None else text
+        parts = (ids.astype(np.int64), rows, np.arange(len(ids)) - splits[rows], text)
+        return cls(*map(tf.constant, parts))
+
+
+TOKENS_SPEC = Tokens(*[tf.TensorSpec([None], tf.int64)] * 3, tf.TensorSpec([None], tf.string))
+
+
+class Encoder(tf.Module):
+    """Transform's saved graph, loaded without TFT, whose own layer takes seconds to build."""
+
+    def __init__(self, transform_graph: epath.PathLike) -> None:
+        super().__init__()
+        self.saved = tf.saved_model.load(str(epath.Path(transform_graph) / "transform_fn"))
+
+    def __call__(self, texts: tf.Tensor) -> Tokens:
+        encoded = self.saved.transform_fn({TEXT: texts[:, tf.newaxis]})
+        rows, positions = tf.unstack(encoded[IDS].indices, 2, axis=1)
+        return Tokens(encoded[IDS].values, rows, positions, encoded[TEXT])
+
+
+def read_words(assets: epath.Path) -> list[str]:
+    """The vocabulary in the assets folder of a Transform graph or an exported model."""
+    [file] = assets.iterdir()
+    return file.read_bytes().decode().split("\n")[:-1]

@@ -1,0 +1,79 @@
+"""A model's own view of Transform's ids: its vocabulary size, length, stems and stop words."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import tensorflow as tf
+
+from .settings import FIRST_WORD, PADDING, UNKNOWN
+from .tokens import Tokens
+
+_DROPPED = -1
+
+
+@dataclass(frozen=True)
+class WordReader:
+    vocabulary: tuple[str, ...]
+    size: int
+    length: int | None = None
+    stop_words: bool = False
+    stems: str | None = None
+    bigrams: int = 0
+
+    @property
+    def table(self) -> np.ndarray:
+        """The model's id for each of Transform's, or -1 for a word that is dropped."""
+        cleaned = _cleaned_ids(self.vocabulary, self.stop_words, self.stems)
+        return np.where(cleaned < self.size, cleaned, UNKNOWN)
+
+    def __call__(self, tokens: Tokens) -> Tokens:
+        ids = tokens.ids
+        if self.stop_words or self.stems:
+            ids = tf.gather(self.table, ids)
+        tokens = tokens._replace(ids=tf.where(ids < self.size, ids, tf.cast(UNKNOWN, tf.int64)))
+        if self.stop_words:
+            tokens = tokens.keep(tokens.ids != _DROPPED).renumbered()
+        if self.length:
+            tokens = tokens.keep(tokens.positions < self.length)
+        return self._with_bigrams(tokens) if self.bigrams else tokens
+
+    def _with_bigrams(self, tokens: Tokens) -> Tokens:
+        """Puts before each word but the first the hash of it and the word before."""
+        pairs = tf.concat([tf.constant([PADDING], tf.int64), tokens.ids], 0)[:-1] * 2_000_003
+        hashed = self.size + (pairs + tokens.ids) * 104_729 % 2_147_483_647 % self.bigrams
+        hashed = tf.where(tokens.positions > 0, hashed, tf.cast(_DROPPED, tf.int64))
+
+        def interleave(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
+            return tf.reshape(tf.stack([first, second], 1), [-1])
+
+        both = Tokens(
+            interleave(hashed, tokens.ids),
+            interleave(tokens.rows, tokens.rows),
+            interleave(2 * tokens.positions - 1, 2 * tokens.positions),
+            tokens.text,
+        )
+        return both.keep(both.ids != _DROPPED)
+
+
+@lru_cache(maxsize=2)
+def _cleaned_ids(vocabulary: tuple[str, ...], stop_words: bool, stems: str | None) -> np.ndarray:
+    """Words with one stem share an id, and stems are ranked by their commonest word."""
+    if not stop_words and not stems:
+        return np.arange(FIRST_WORD + len(vocabulary))
+
+    import snowballstemmer
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    # The tokeniser decomposes accents, and Snowball's rules expect them composed.
+    forms = [unicodedata.normalize("NFC", word) for word in vocabulary]
+    if stems:
+        forms = snowballstemmer.stemmer(stems).stemWords(forms)
+    dropped = ENGLISH_STOP_WORDS if stop_words else frozenset()
+    ranks: dict[str, int] = {}
+    ids = [
+        _DROPPED if word in dropped else FIRST_WORD + ranks.setdefault(form, len(ranks))
+        for word, form in zip(vocabulary, forms, strict=True)
+    ]
+    return np.array([PADDING, UNKNOWN, *ids])

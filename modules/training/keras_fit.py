@@ -1,0 +1,65 @@
+"""Trains a Keras family with `fit`, on a GPU where TensorFlow finds one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import tensorflow as tf
+import tf_keras as keras
+
+from ..models.family import Checkpoint, Job, Predictor
+from ..models.network import Network
+from ..text.tokens import TOKENS_SPEC, Tokens
+from .corpus import Spool
+from .layers import by_class
+
+
+def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
+    keras.utils.set_random_seed(job.seed)
+    reader, classes = network.reader(job.train), len(job.train.classes)
+    model = network.build(reader, classes, job.seed)
+    # The legacy optimizers have fused kernels, and are several times faster on a CPU.
+    optimizer = keras.optimizers.deserialize(
+        {"class_name": network.optimizer, "config": {"learning_rate": network.learning_rate}},
+        use_legacy_optimizer=True,
+    )
+    loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
+    model.compile(optimizer, loss, metrics=["accuracy"], weighted_metrics=[])
+    class_weights = network.weight_of_classes(job.train).astype(np.float32)
+    shuffler = np.random.default_rng(job.seed)
+
+    def dataset(spool: Spool, *, training: bool) -> tf.data.Dataset:
+        def batches() -> Iterator[tuple[Tokens, np.ndarray]]:
+            order = shuffler.permutation(len(spool)) if training else None
+            for tokens, labels in _batches(spool, order, network.batch_size if training else 256):
+                job.advance(len(labels) * training)
+                yield tokens, labels
+
+        signature = (TOKENS_SPEC, tf.TensorSpec([None], tf.int32))
+        return tf.data.Dataset.from_generator(batches, output_signature=signature).map(
+            lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y))
+        )
+
+    def predictor() -> Predictor:
+        def probabilities(tokens: Tokens) -> tf.Tensor:
+            return by_class(model(network.inputs(reader, reader(tokens)), training=False))
+
+        return Predictor(probabilities, model.variables, [])
+
+    train = dataset(job.train.spool(reader), training=True)
+    validation = job.validation and dataset(job.validation.spool(reader), training=False)
+    for _ in range(network.epochs):
+        history = model.fit(train, verbose=0).history
+        scores = None
+        if validation is not None:
+            scores = by_class(tf.constant(model.predict(validation, verbose=0))).numpy()
+        yield Checkpoint(history["loss"][0], history["accuracy"][0], scores, predictor)
+
+
+def _batches(
+    spool: Spool, order: np.ndarray | None, size: int
+) -> Iterator[tuple[Tokens, np.ndarray]]:
+    for ids, splits, labels in spool.windows(order, size):
+        for first in range(0, len(labels), size):
+            part = splits[first : first + size + 1]
+            tokens = Tokens.from_splits(ids[part[0] : part[-1]], part - part[0])
+            yield tokens, labels[first : first + size]

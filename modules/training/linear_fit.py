@@ -1,0 +1,125 @@
+"""Fits a linear family on Transform's features, calibrates it, and turns it into ops."""
+
+import numpy as np
+import tensorflow as tf
+from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_matrix
+from scipy.special import log_softmax, softmax
+
+from ..errors import InputError
+from ..models.family import Checkpoint, Job, Predictor
+from ..models.linear import MAX_CHARACTER_BYTES, MAX_WORDS, Linear, OneAgainstRest
+from ..text.ngrams import Recipe, Vectoriser
+from ..text.tokens import Tokens
+
+RECIPES = {
+    "counts": Recipe(longest_ngram=1, characters=False, tfidf=False),
+    "word_tfidf": Recipe(longest_ngram=1, characters=False, tfidf=True),
+    "ngram_tfidf": Recipe(longest_ngram=2, characters=False, tfidf=True),
+    "char_tfidf": Recipe(longest_ngram=2, characters=True, tfidf=True),
+}
+MAX_WEIGHTS = 25_000_000
+
+
+def fit(linear: Linear, job: Job) -> Checkpoint:
+    key = (linear.features, linear.max_features, linear.reader(job.train))
+    vectoriser, train, validation = job.train.prepared(key, lambda: _features(linear, job))
+    labels = job.train.labels
+    weights, biases = linear.solve(train, labels, linear.weight_of_classes(job.train)[labels], job)
+    weights, biases = weights.astype(np.float32), biases.astype(np.float32)
+    accuracy = float(np.mean((train @ weights + biases).argmax(1) == labels))
+
+    temperature, probabilities = linear.temperature or 1.0, None
+    if job.validation:
+        scores = validation @ weights + biases
+        temperature = linear.temperature or _calibrate(scores, job.validation.labels)
+        probabilities = softmax(scores / temperature, axis=1)
+
+    def predictor() -> Predictor:
+        table, offsets = tf.Variable(weights), tf.Variable(biases)
+
+        def run(tokens: Tokens) -> tf.Tensor:
+            scores = tf.sparse.sparse_dense_matmul(vectoriser(tokens), table) + offsets
+            return tf.nn.softmax(scores / temperature)
+
+        return Predictor(run, [table, offsets, vectoriser.idf], [vectoriser.columns])
+
+    return Checkpoint(None, accuracy, probabilities, predictor, {"temperature": temperature})
+
+
+def _features(linear: Linear, job: Job) -> tuple[Vectoriser, csr_matrix, csr_matrix | None]:
+    recipe, train = RECIPES[linear.features], job.train
+    # A word with its space is about five bytes. The margin lets through all that `auto` picks.
+    limit = MAX_CHARACTER_BYTES // 2 if recipe.characters else MAX_WORDS
+    if (words := train.lengths.sum()) > limit:
+        raise InputError(
+            f"The training rows have {words:,} words, and {linear.features} features are fitted "
+            f"in memory, on up to {limit:,}. Use --model embedding or auto, or --limit."
+        )
+    vectoriser = Vectoriser(
+        recipe,
+        linear.reader(train),
+        train.batches(text=recipe.characters),
+        most=min(linear.max_features, MAX_WEIGHTS // len(train.classes)),
+        # In a small set, even what was seen once is worth keeping.
+        min_rows=2 if len(train.labels) > 2000 else 1,
+    )
+    matrices = [
+        corpus and vectoriser.matrix(corpus.batches(text=recipe.characters))
+        for corpus in (train, job.validation)
+    ]
+    return vectoriser, matrices[0], matrices[1]
+
+
+def one_against_rest(
+    linear: OneAgainstRest,
+    features: csr_matrix,
+    labels: np.ndarray,
+    row_weights: np.ndarray,
+    job: Job,
+) -> tuple[np.ndarray, np.ndarray]:
+    """One model for each class. Of two classes only the second needs one; the first scores 0."""
+    classes, width = len(job.train.classes), features.shape[1]
+    weights, biases = np.zeros((classes, width), np.float32), np.zeros(classes)
+    rows_with = np.bincount(features.indices, minlength=width)
+    # scikit-learn would make this float64 copy again for every class.
+    scaled = csr_matrix(
+        (features.data.astype(np.float64), features.indices, features.indptr), features.shape
+    )
+    targets = range(classes == 2, classes)
+    for target in targets:
+        members = labels == target
+        job.advance(len(labels) / len(targets))
+        if not members.any():
+            biases[target] = -1e4
+            continue
+        scale = np.ones(width)
+        if linear.evidence:
+            inside = np.bincount(features[members].indices, minlength=width)
+            scale = _evidence(inside, rows_with - inside) ** linear.evidence
+            np.multiply(features.data, scale[features.indices], out=scaled.data)
+        model = linear.estimator(job.seed).fit(scaled, members, sample_weight=row_weights)
+        weights[target], biases[target] = model.coef_[0] * scale, model.intercept_[0]
+    return np.ascontiguousarray(weights.T), biases
+
+
+def _evidence(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """The size of each feature's log-count ratio (Wang and Manning, 2012).
+
+    Smoothing is shared by the sides' sizes, or every rare feature would speak for a small class.
+    """
+    share = (inside.sum() + 1) / (inside.sum() + outside.sum() + 2)
+    return np.abs(np.log((inside / share + 2) / (outside / (1 - share) + 2)))
+
+
+def _calibrate(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The temperature with the least log loss. It never changes which class wins."""
+    # As in Platt scaling, the labels are doubted a little, so a flawless few give no certainty.
+    doubt = 1 / (len(labels) + 2)
+    rows = np.arange(len(labels))
+
+    def loss(log_temperature: float) -> float:
+        logs = np.maximum(log_softmax(scores / np.exp(log_temperature), axis=1), -100)
+        return -((1 - doubt) * logs[rows, labels].mean() + doubt * logs.mean())
+
+    return float(f"{np.exp(minimize_scalar(loss, bounds=(-5, 7), method='bounded').x):.4g}")

@@ -1,0 +1,143 @@
+"""The one frozen config, and how it is put together from a preset, a file and overrides."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import Field, ValidationError
+
+from ..modules.errors import InputError
+from ..modules.evaluation.settings import GateSettings
+from ..modules.labelers import LabelerSettings
+from ..modules.models.settings import ModelSettings
+from ..modules.section import Section
+from ..modules.sources import DataSettings
+from ..modules.splitting import SplitSettings
+from ..modules.text.settings import TextSettings
+from ..serving.contract import DEFAULT_WORKSPACE
+from .presets import NEEDS, PRESETS
+
+
+class Config(Section):
+    data: DataSettings = Field(default_factory=DataSettings)
+    split: SplitSettings = Field(default_factory=SplitSettings)
+    labeler: LabelerSettings = Field(default_factory=LabelerSettings)
+    text: TextSettings = Field(default_factory=TextSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    gate: GateSettings = Field(default_factory=GateSettings)
+    # Pushes past grave anomalies and failed checks, which the model card then lists.
+    force: bool = False
+    workspace: Path = Path(DEFAULT_WORKSPACE)
+    # Beam's options, such as `--runner=FlinkRunner`. Empty runs Beam in this process.
+    beam: tuple[str, ...] = ()
+    # Where artifacts go if Beam's workers cannot reach the workspace, such as a gs:// folder.
+    pipeline_root: str | None = None
+
+    @classmethod
+    def load(
+        cls,
+        file: str | Path | None = None,
+        *,
+        preset: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> "Config":
+        """`overrides`, by dotted key, win over the file, and the file over the preset."""
+        values = _read(Path(file)) if file else {}
+        for key, value in (overrides or {}).items():
+            for part in reversed(key.split(".")):
+                value = {part: value}
+            values = _merged(values, value)
+        try:
+            config = cls(**(_merged(_preset(preset, values), values) if preset else values))
+        except ValidationError as error:
+            raise as_input_error(error) from error
+        if preset in NEEDS and not config.data.address:
+            raise InputError(f"The {preset} preset needs DATA: {NEEDS[preset]}.")
+        return config
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves values as text for the config to read: YAML makes 1 of `01` and False of `no`."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        start: [rule for rule in rules if rule[0].endswith((":null", ":merge"))]
+        for start, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if twice := next((key for key in keys if keys.count(key) > 1), None):
+            raise yaml.MarkedYAMLError(
+                problem=f"`{twice}` is there twice", problem_mark=node.start_mark
+            )
+        return super().construct_mapping(node, deep)
+
+
+def parse_value(text: str) -> Any:
+    """The value of `--set`: a list, a mapping, null, or else the text as it stands."""
+    if text.startswith(("[", "{")) or text == "null":
+        return _parse(text, f"The value {text}")
+    return text
+
+
+def as_input_error(error: ValidationError, within: tuple[str, ...] = ()) -> InputError:
+    problem = error.errors()[0]
+    place = (*within, *map(str, problem["loc"]))
+    key = ".".join(place)
+    if problem["type"] == "extra_forbidden":
+        section: Any = Config
+        for name in place[:-1]:
+            section = section.model_fields[name].annotation
+        known = [".".join([*place[:-1], name]) for name in section.model_fields]
+        close = get_close_matches(key, known, n=1, cutoff=0.75)
+        hint = f"Did you mean `{close[0]}`?" if close else f"There are: {', '.join(known)}."
+        return InputError(f"Unknown config key `{key}`. {hint}")
+    if problem["type"] == "value_error":
+        reason = str(problem["ctx"]["error"])
+        return InputError(f"Config `{key}`: {reason}{'' if reason.endswith(('.', '?')) else '.'}")
+    return InputError(f"Config `{key}` cannot be {problem['input']!r}. {problem['msg']}.")
+
+
+def _parse(source: str | bytes, name: str) -> Any:
+    try:
+        return yaml.load(source, _Loader)
+    except yaml.YAMLError as error:
+        raise InputError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        values = _parse(path.read_bytes(), str(path)) or {}
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the config {path}: {error.strerror}. Check the path."
+        ) from error
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold `key: value` lines, such as `data: {{label: team}}`.")
+    return {str(key): value for key, value in values.items()}
+
+
+def _preset(name: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    if name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Use {', '.join(PRESETS)}.")
+    ours = dict(PRESETS[name]["model"])
+    theirs = values["model"] if isinstance(values.get("model"), dict) else {}
+    # A preset's grid is for its own model, and gives way to what the user fixes.
+    if theirs.get("name", ours["name"]) != ours["name"]:
+        ours.pop("grid", None)
+    for part, other in (("grid", "settings"), ("settings", "grid")):
+        if part in ours and isinstance(theirs.get(other), dict):
+            ours[part] = {
+                key: value for key, value in ours[part].items() if key not in theirs[other]
+            }
+    return PRESETS[name] | {"model": ours}
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _merged(merged[key], value) if both else value
+    return merged

@@ -1,0 +1,77 @@
+"""What TFX's cache key leaves out: the data's content, each step's code, and library versions."""
+
+import ast
+import hashlib
+import re
+from functools import cache
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+
+from ..modules import labelers, sources
+from ..modules.dataset import digest
+from .config import Config
+
+_ROOT = Path(__file__).parents[1]
+_UNDER_TFX = (
+    "apache-beam", "numpy", "pyarrow", "scipy", "tensorflow", "tensorflow-data-validation",
+    "tensorflow-transform", "tfx-bsl",
+)  # fmt: skip
+_LABELERS_OWN = {"textblob", "vaderSentiment"}
+
+
+def fingerprints(config: Config, *, has_labels: bool) -> dict[str, str]:
+    """A step also runs again whenever one before it did, so the libraries count only once."""
+    labeler = None if has_labels else labelers.fingerprint(config.labeler)
+    files = [_file_digest(Path(file)) for file in config.model.files]
+    libraries = _libraries()
+    return {
+        "ExampleGen": digest(_code("example_gen"), libraries, sources.fingerprint(config.data)),
+        "Labeler": digest(_code("labeler", "statistics_gen"), labeler),
+        "Transform": digest(_code("transform")),
+        # Stored trials are found by this, whichever steps ran before.
+        "Tuner": digest(_code("tuner"), libraries, files),
+        "Trainer": digest(_code("trainer")),
+    }
+
+
+def _libraries() -> dict[str, str | None]:
+    declared = (
+        re.split(r"[^\w.-]", line)[0] for line in requires("textmill") or () if "extra" not in line
+    )
+    return {name: _version(name) for name in {*declared, *_UNDER_TFX} - _LABELERS_OWN}
+
+
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None
+
+
+def _code(*components: str) -> list[str]:
+    """The hashes of the components' files and of all that they import from this package."""
+    found = {_ROOT / "components" / f"{name}.py" for name in components}
+    waiting = list(found)
+    while waiting:
+        new = _imports(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return [_file_digest(path) for path in sorted(found)]
+
+
+@cache
+def _imports(path: Path) -> set[Path]:
+    targets = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            targets += [module, *(module / name.name for name in node.names)]
+    files = (
+        file for target in targets for file in (target.with_suffix(".py"), target / "__init__.py")
+    )
+    return set(filter(Path.is_file, files))
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,106 @@
+"""The one graph, built from the config. It knows nothing of the runner."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tfx.components import SchemaGen
+from tfx.dsl.components.base.base_component import BaseComponent
+
+from ..components.evaluator import FLOORS, Evaluator
+from ..components.example_gen import ExampleGen
+from ..components.example_validator import ExampleValidator
+from ..components.labeler import Labeler
+from ..components.pusher import Pusher
+from ..components.report import Report
+from ..components.statistics_gen import statistics_gen
+from ..components.trainer import trainer
+from ..components.transform import ENCODED, GRAPH, Transform
+from ..components.tuner import Tuner
+from .config import Config
+
+# They read the serving folder, which no cache key covers.
+NEVER_CACHED = ("ExampleValidator", "Evaluator", "Pusher", "Report")
+
+
+def run_parameters(config: Config) -> dict[str, Any]:
+    """The settings that a runner may let each run choose."""
+    floors = {key: getattr(config.gate, key) for key in FLOORS}
+    return {"address": config.data.address, "limit": config.data.limit or 0, **floors}
+
+
+def build(
+    config: Config,
+    *,
+    serving: str,
+    trials: str | None = None,
+    fingerprints: Mapping[str, str] | None = None,
+    parameter: Callable[[str, Any], Any] = lambda _name, value: value,
+) -> list[BaseComponent]:
+    """The steps, in order. Each gets only its own part of the config, and its fingerprint."""
+    values = config.model_dump(mode="json")
+    chosen = {name: parameter(name, value) for name, value in run_parameters(config).items()}
+
+    def part(step: str, *sections: str, **more: Any) -> dict[str, Any]:
+        fingerprint = (fingerprints or {}).get(step)
+        return {name: values[name] for name in sections} | more | {"fingerprint": fingerprint}
+
+    ingest = ExampleGen(
+        part("ExampleGen", "data", "split"), address=chosen["address"], limit=chosen["limit"]
+    )
+    label = Labeler(
+        part("Labeler", "labeler", local=not config.beam), examples=ingest.outputs["examples"]
+    )
+    examples = label.outputs["labelled"]
+    statistics = statistics_gen(examples)
+    schema = SchemaGen(statistics=statistics.outputs["statistics"], infer_feature_shape=True)
+    validate = ExampleValidator(
+        part("ExampleValidator", "force", serving=serving),
+        examples=examples,
+        statistics=statistics.outputs["statistics"],
+        schema=schema.outputs["schema"],
+    )
+    transform = Transform(
+        part("Transform", "text"), examples=examples, schema=schema.outputs["schema"]
+    )
+    # Only an ordering edge: the validator's output is new in every run, and would spoil the cache.
+    transform.add_upstream_node(validate)
+    encoded = {"examples": transform.outputs[ENCODED], GRAPH: transform.outputs[GRAPH]}
+    tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
+    train = trainer(
+        part("Trainer", seed=config.model.seed),
+        hyperparameters=tune.outputs["best_hyperparameters"],
+        **encoded,
+    )
+    model, anomalies = train.outputs["model"], validate.outputs["anomalies"]
+    evaluate = Evaluator(
+        part("Evaluator", "gate", "force", serving=serving),
+        examples=examples,
+        model=model,
+        anomalies=anomalies,
+        **{key: chosen[key] for key in FLOORS},
+    )
+    blessing = evaluate.outputs["blessing"]
+    push = Pusher(part("Pusher", serving=serving), model=model, model_blessing=blessing)
+    report = Report(
+        part("Report"),
+        examples=examples,
+        anomalies=anomalies,
+        tuner_results=tune.outputs["tuner_results"],
+        model_run=train.outputs["model_run"],
+        evaluation=evaluate.outputs["evaluation"],
+        blessing=blessing,
+        pushed_model=push.outputs["pushed_model"],
+    )
+    return [
+        ingest,
+        label,
+        statistics,
+        schema,
+        validate,
+        transform,
+        tune,
+        train,
+        evaluate,
+        push,
+        report,
+    ]

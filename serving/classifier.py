@@ -1,0 +1,124 @@
+"""Predictions and explanations from a pushed model, in this process."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
+
+from ..modules.errors import InputError
+from . import contract
+from .versions import Versions, read_card
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .explanation import Explanation
+
+T = TypeVar("T")
+# What one call of the model takes, which bounds its memory.
+BATCH_ROWS, BATCH_CHARACTERS = 512, 1_000_000
+
+
+class Prediction(NamedTuple):
+    text: str
+    label: str
+    confidence: float
+
+
+def find_model(path: str | Path) -> Path:
+    """The model at `path`, or the one in service in that workspace or serving folder."""
+    path = Path(path)
+    if (path / "saved_model.pb").exists():
+        return path
+    for versions in (Versions(path / "serving"), Versions(path)):
+        if (version := versions.in_service) is not None:
+            return versions[version]
+    raise InputError(
+        f"There is no pushed model in {path}. Make one with `textmill run`, or name another "
+        "workspace with --workspace."
+    )
+
+
+class Classifier:
+    """A loaded model. `path` is a workspace, a serving folder or one version's folder."""
+
+    def __init__(self, path: str | Path = contract.DEFAULT_WORKSPACE) -> None:
+        from etils import epath
+
+        self.folder = epath.Path(path if "://" in str(path) else find_model(path))
+        self.card = read_card(self.folder)
+        self.classes: list[str] = self.card["classes"]
+        import numpy as np
+        import tensorflow as tf
+
+        self.saved_model = tf.saved_model.load(str(self.folder))
+        self._run = self.saved_model.probabilities.get_concrete_function()
+        self._tensor = lambda texts: tf.constant(texts, tf.string)
+        self._names = np.array(self.classes, object)
+        self._run(self._tensor([""]))  # The first call builds the kernels.
+
+    @overload
+    def predict(self, texts: str) -> Prediction: ...
+    @overload
+    def predict(self, texts: Iterable[str]) -> list[Prediction]: ...
+    def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
+        """One prediction for one text, or a list for many."""
+        if isinstance(texts, str):
+            [label], [confidence] = self.classify([texts])
+            return Prediction(texts, label, float(confidence))
+        return [Prediction(*answer) for answer in self.stream(texts, lambda text: text)]
+
+    def probabilities(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+        """A row for each text, and a column for each of `classes`."""
+        import numpy as np
+
+        if isinstance(texts, str):
+            raise TypeError("probabilities takes a list of texts, not one text")
+        parts = [self._run(self._tensor(batch)).numpy() for batch in _batches(texts, len)]
+        return np.concatenate(parts) if parts else np.empty((0, len(self.classes)), np.float32)
+
+    def classify(self, texts: Sequence[str] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's class, and that class's probability."""
+        scores = self.probabilities(texts)
+        return self._names[scores.argmax(1)], scores.max(1)
+
+    def stream(
+        self, rows: Iterable[T], text_of: Callable[[T], str]
+    ) -> Iterator[tuple[T, str, float]]:
+        """Yields (row, label, confidence) in order, in level memory, on every core."""
+
+        def answer(batch: list[T]) -> Iterator[tuple[T, str, float]]:
+            labels, confidences = self.classify(list(map(text_of, batch)))
+            return zip(batch, labels, confidences.tolist(), strict=True)
+
+        cores = os.cpu_count() or 1
+        waiting: deque[Future[Iterator[tuple[T, str, float]]]] = deque()
+        with ThreadPoolExecutor(cores) as threads:
+            for batch in _batches(rows, lambda row: len(text_of(row))):
+                waiting.append(threads.submit(answer, batch))
+                if len(waiting) > 2 * cores:
+                    yield from waiting.popleft().result()
+            while waiting:
+                yield from waiting.popleft().result()
+
+    def explain(self, text: str) -> Explanation:
+        """The prediction, with each word's share in it."""
+        from .explanation import explain
+
+        return explain(text, self.classes, self.probabilities)
+
+
+def _batches(rows: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += size_of(row)
+        if len(batch) == BATCH_ROWS or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,57 @@
+"""Explains any kind of model in one way: leave a word out, and see how the answer moves."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from ..modules.errors import InputError
+from ..modules.text.settings import STANDS_ALONE
+
+# Each word costs one more prediction of the whole text.
+MAX_WORDS = 2000
+_LETTER = r"[[\p{L}\p{N}\p{M}#+]--[" + STANDS_ALONE + "]]"
+_WORD = regex.compile(
+    rf"[{STANDS_ALONE}]\p{{M}}*|{_LETTER}+(?:['’]{_LETTER}+)*", flags=regex.VERSION1
+)
+
+
+class Word(NamedTuple):
+    word: str
+    start: int
+    # Above 0 the word speaks for the answer, below 0 against it. The sizes add up to 1.
+    share: float
+
+
+class Explanation(NamedTuple):
+    text: str
+    label: str
+    confidence: float
+    words: list[Word]
+
+    def as_json(self) -> dict:
+        return self._asdict() | {"words": [word._asdict() for word in self.words]}
+
+
+def explain(
+    text: str, classes: list[str], probabilities: Callable[[list[str]], np.ndarray]
+) -> Explanation:
+    words = list(_WORD.finditer(text))
+    if len(words) > MAX_WORDS:
+        raise InputError(
+            f"This text has {len(words):,} words, and up to {MAX_WORDS:,} can be explained. "
+            "Explain a part of it."
+        )
+    without = [f"{text[: word.start()]} {text[word.end() :]}" for word in words]
+    scores = probabilities([text, *without]).astype(np.float64)
+    answer = int(scores[0].argmax())
+    # In log-odds, since a confident answer's probability hardly moves.
+    others = np.delete(scores, answer, axis=1).sum(1)
+    odds = np.log(scores[:, answer] + 1e-38) - np.log(others + 1e-38)
+    effects = odds[0] - odds[1:]
+    total = np.abs(effects).sum()
+    # Below this the differences are rounding, and no word matters.
+    shares = effects / total if total > 1e-5 else np.zeros(len(words))
+    found = [Word(w[0], w.start(), float(s)) for w, s in zip(words, shares, strict=True)]
+    return Explanation(text, classes[answer], float(scores[0, answer]), found)

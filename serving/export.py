@@ -1,0 +1,105 @@
+"""Writes the SavedModel: Transform's graph and the model, from raw text to a class's name."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import tensorflow as tf
+from etils import epath
+from tensorflow_serving.apis import prediction_log_pb2
+
+from ..modules.models.family import Predictor
+from ..modules.text.tokens import Encoder, read_words
+from . import contract
+
+# Made up, since the folder may be shared. One is not ASCII, to warm that path too.
+_WARM_UP_TEXTS = ["A text to warm up with.", "Ça va très bien 😀", ""]
+
+
+def export(
+    encoder: Encoder, predictor: Predictor, card: dict[str, Any], folder: epath.Path
+) -> None:
+    """`card` holds at least `classes`; the format and the model's fingerprint are added."""
+    classes = card["classes"]
+
+    def taking(name: str) -> Any:
+        return tf.function(
+            input_signature=[tf.TensorSpec([None], tf.string, name)], autograph=False
+        )
+
+    def names_for(scores: tf.Tensor) -> tf.Tensor:
+        return tf.tile([classes], [tf.shape(scores)[0], 1])
+
+    @taking(contract.TEXT)
+    def probabilities(text: tf.Tensor) -> tf.Tensor:
+        return tf.ensure_shape(predictor.probabilities(encoder(text)), [None, len(classes)])
+
+    @taking(contract.TEXT)
+    def predict(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        scores = probabilities(text)
+        return {
+            "label": tf.gather(classes, tf.argmax(scores, 1)),
+            "confidence": tf.reduce_max(scores, 1),
+            "probabilities": scores,
+            "classes": names_for(scores),
+        }
+
+    @taking("inputs")
+    def classify(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
+        features = tf.io.parse_example(
+            inputs, {contract.TEXT: tf.io.FixedLenFeature([], tf.string)}
+        )
+        scores = probabilities(features[contract.TEXT])
+        return {"classes": names_for(scores), "scores": scores}
+
+    model = tf.Module()
+    model.state = [encoder.saved, *predictor.variables, *predictor.tables]
+    model.probabilities = probabilities
+    signatures = {contract.PREDICT_SIGNATURE: predict, contract.CLASSIFY_SIGNATURE: classify}
+    tf.saved_model.save(model, str(folder), signatures)
+    _mark_as_classification(folder)
+
+    (folder / contract.WARM_UP).parent.mkdir(exist_ok=True)
+    with tf.io.TFRecordWriter(str(folder / contract.WARM_UP)) as writer:
+        for request in _warm_up_requests():
+            writer.write(request.SerializeToString())
+    identity = {
+        "format": contract.CARD_FORMAT,
+        "fingerprint": _fingerprint(predictor, card, folder),
+    }
+    (folder / contract.CARD).write_text(json.dumps(identity | card, indent=1))
+
+
+def _mark_as_classification(folder: epath.Path) -> None:
+    """TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify."""
+    updater = tf.compat.v1.saved_model.signature_def_utils.MethodNameUpdater(str(folder))
+    updater.replace_method_name(contract.CLASSIFY_SIGNATURE, tf.saved_model.CLASSIFY_METHOD_NAME)
+    updater.save()
+
+
+def _warm_up_requests() -> Iterator[prediction_log_pb2.PredictionLog]:
+    log = prediction_log_pb2.PredictionLog()
+    request = log.predict_log.request
+    request.model_spec.name = contract.MODEL_NAME
+    request.model_spec.signature_name = contract.PREDICT_SIGNATURE
+    request.inputs[contract.TEXT].CopyFrom(tf.make_tensor_proto(_WARM_UP_TEXTS))
+    yield log
+
+    log = prediction_log_pb2.PredictionLog()
+    request = log.classify_log.request
+    request.model_spec.name = contract.MODEL_NAME
+    request.model_spec.signature_name = contract.CLASSIFY_SIGNATURE
+    for text in _WARM_UP_TEXTS:
+        example = request.input.example_list.examples.add()
+        example.features.feature[contract.TEXT].bytes_list.value.append(text.encode())
+    yield log
+
+
+def _fingerprint(predictor: Predictor, card: dict[str, Any], folder: epath.Path) -> str:
+    """Equal for two exports that answer alike, whichever run made them."""
+    described = [card["classes"], card.get("settings"), read_words(folder / "assets")]
+    content = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+    for variable in predictor.variables:
+        content.update(variable.numpy().tobytes())
+    return content.hexdigest()[:16]
