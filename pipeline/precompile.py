@@ -1,0 +1,18 @@
+"""Compiles the numba kernels at install time, so that the first run does not wait for them."""
+
+import numpy as np
+
+from ..modules.labelers import LabelerSettings, label_texts
+from ..modules.training.embedding_kernel import Trainer
+
+
+def precompile() -> None:
+    label_texts(LabelerSettings(), ["good"])
+    shapes = [(3, 2), (2, 2), (2,), (2, 1), (1,)]
+    trainer = Trainer([np.ones(shape, np.float32) for shape in shapes], learning_rate=0.001)
+    trainer.train(np.int32([2]), np.int64([0, 1]), np.int32([1]), np.ones(2), batch_size=1)
+    trainer.keras_weights()
+
+
+if __name__ == "__main__":
+    precompile()
