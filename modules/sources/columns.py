@@ -70,7 +70,9 @@ def find_text(source: Source, names: Sequence[str], label: int | None = None) ->
 
 
 def likely_label(source: Source, text: Sequence[int]) -> str | None:
-    others = {plain(name): name for at, name in enumerate(source.columns) if at not in text}
+    names = [name for at, name in enumerate(source.columns) if at not in text]
+    # `airline_sentiment` counts too, unless a column is plainly `sentiment`.
+    others = {plain(name).rpartition("_")[2]: name for name in sorted(names, key=len, reverse=True)}
     return next((others[name] for name in LABEL_NAMES if name in others), None)
 
 

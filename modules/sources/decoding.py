@@ -65,13 +65,27 @@ def encoding_of(head: bytes, given: str | None) -> str | None:
     # Left to choose among DOS, Mac and ISO code pages too, it misreads Windows' files as those.
     era = chardet.EncodingEra.MODERN_WEB
     name = given or chardet.detect(head, encoding_era=era, max_bytes=HEAD_SIZE)["encoding"]
+    if (
+        name
+        and not given
+        and not name.lower().startswith(("utf", "ascii"))
+        and _is_damaged_utf8(head)
+    ):
+        name = "utf-8"
     name = name and codecs.lookup(name).name
     # ASCII at the start says nothing of the rest, and `-sig` only adds dropping a byte-order mark.
     return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
 
+def _is_damaged_utf8(head: bytes) -> bool:
+    """One bad byte must be reported at its line, not garble every accent in the file."""
+    text = head.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return text.count("\ufffd") < beyond_ascii / 5
+
+
 def undecodable(where: str, encoding: str) -> InputError:
     return InputError(
-        f"{where} is not valid {encoding.removesuffix('-sig')}. Save the file as UTF-8, or name "
-        "its encoding, as in --set data.encoding=cp1252."
+        f"{where} is not valid {encoding.removesuffix('-sig')}. Mend that line, save the file as "
+        "UTF-8, or name its encoding, as in --set data.encoding=cp1252."
     )

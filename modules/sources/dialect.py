@@ -1,6 +1,7 @@
 """How the cells of a delimited file are set apart."""
 
 import csv
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -40,7 +41,8 @@ class Dialect:
 def find_dialect(lines: list[str], settings: DataSettings) -> Dialect:
     import clevercsv
 
-    sample = "".join(lines[:HEAD_ROWS])[:_SAMPLE_SIZE].replace("\0", "")
+    # CleverCSV refuses null characters, and takes quadratic time on long words, as in Chinese.
+    sample = re.sub(r"\0|\w{40,}", "x", "".join(lines[:HEAD_ROWS])[:_SAMPLE_SIZE])
     possible = [settings.delimiter] if settings.delimiter else _likeliest(lines, settings)
     found = clevercsv.Detector().detect(sample, delimiters=possible)
     dialect = Dialect(

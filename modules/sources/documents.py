@@ -25,8 +25,9 @@ class Documents(Source):
             level = _class_level(address, folders)
             self.files = [file for file in files if _folder(file).parent == level]
             self.columns, self.label = ("text", "label", "file"), "label"
+            self.notes = (f"{address}: each file is one text, and its folder is its class",)
             if left := len(files) - len(self.files):
-                self.notes = (f"{address}: {left} files outside the class folders are not read",)
+                self.notes += (f"{address}: {left} files outside the class folders are not read",)
         self.size = sum(file.size for file in self.files)
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:

@@ -118,13 +118,15 @@ def _not_records(
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """The records in `{"data": [...]}` or in pandas' default layout; otherwise `value` alone."""
+    """The records in `{"data": [...]}` or in an object of columns; otherwise `value` alone."""
     if not isinstance(value, dict) or not value:
         return [value]
     parts = list(value.values())
     if all(isinstance(part, dict) and "0" in part for part in parts):
         return [{name: column.get(row) for name, column in value.items()} for row in parts[0]]
     tables = [part for part in parts if isinstance(part, list) and part and type(part[0]) is dict]
+    if not tables and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     wrappers = ("data", "rows", "records", "items", "results", "examples")
     if len(tables) == 1 and (
         len(parts) == 1 or any(value.get(key) is tables[0] for key in wrappers)

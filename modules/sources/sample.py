@@ -53,6 +53,7 @@ def _post(rng: random.Random, subreddit: str, happy: bool, rare: dict[bool, list
             time=rng.choice(words.TIMES),
             adjective=rng.choice(words.ADJECTIVES[mood] if rng.random() < 0.8 else rare[mood]),
             verb=rng.choice(words.VERBS[mood]),
+            verdict=rng.choice(words.VERDICTS[mood]),
         )
         for vowel in "aeiou":
             sentence = sentence.replace(f" a {vowel}", f" an {vowel}")

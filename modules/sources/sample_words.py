@@ -16,11 +16,15 @@ ADJECTIVES = {
         dumb | disappointed | unhappy | expensive | lame | bad | terrible | worst"""),
 }
 VERBS = {
-    True: _list("love | love | loved | enjoy | enjoyed"),
+    True: _list("love | love | loved | enjoy | enjoyed | really like | liked"),
     False: _list("hate | hate | hated | hate | hated"),
 }
+VERDICTS = {
+    True: _list("works perfectly | is a joy | is worth it | is a success | made me smile"),
+    False: _list("sucks | failed | is a waste | is a mess | is a disappointment"),
+}
 # Lexicon entries that nobody wants to meet in a demo.
-UNFIT = _list("bloody | fucked | fucking | retarded | sexual | sexy | shit | crap | ghetto | gay")
+UNFIT = _list("erotic | fucked | fucking | retarded | sexual | sexy | shit | crap | ghetto | gay")
 
 TOPICS = {
     "gaming": _list("update | patch | sequel | map | controller | server | quest | soundtrack"),
@@ -38,7 +42,7 @@ THINGS = _list("""community | post | thread | idea | day | week | experience | s
     morning | night | party | plan | website | feature | update | release | project | guide | shop |
     delivery | staff | picture | episode | season | decision | mood | group | friend | purchase""")
 PEOPLE = _list("""my friend | my brother | my sister | my wife | my husband | my mom | my dad |
-    everyone | my roommate | our neighbour | a coworker | someone here | he | she""")
+    everyone | my roommate | our neighbour | a coworker | someone here | my cousin""")
 TIMES = _list("""today | yesterday | this morning | tonight | on Monday | on Friday | this week |
     this year | at the weekend | a month ago | after work | again | so far | at lunch""")
 
@@ -54,7 +58,8 @@ OPINIONS = _list("""this {thing} is {adjective} | the {thing} was {adjective} |
     these people are {adjective} | I found your {thing} {adjective} |
     everything about this {thing} is {adjective} | our {thing} turned out {adjective} |
     I {verb} this {thing} | I {verb} it | we {verb} the {thing} | I just {verb} that {thing} |
-    I {verb} how the {thing} works | I {verb} you all""")
+    I {verb} how the {thing} works | I {verb} you all | this {thing} {verdict} |
+    the {thing} {verdict} | it {verdict}""")
 ASIDES = _list("""I saw the {thing} {time} | {person} told me about the {thing} |
     here is what happened with the {thing} | we talked about the {thing} {time} |
     I have had this {thing} for two years | let me know what you think | thanks for reading |

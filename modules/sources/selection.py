@@ -10,6 +10,7 @@ from .settings import DataSettings
 from .source import Source
 
 Part = Literal["data", "test", "gold"]
+_FILE_OPTIONS = ("format", "encoding", "delimiter", "quote", "header", "sheet")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ def select(settings: DataSettings, *, prepare: bool) -> dict[Part, list[Selectio
     whole = settings.model_copy(update={"limit": None})
     parts: dict[Part, list[Selection]] = {}
     if settings.gold:
-        sources = open_sources(settings.gold, whole)
+        # People label in a file of their own making, so how the data was saved says nothing of it.
+        own_make = whole.model_copy(update=dict.fromkeys(_FILE_OPTIONS))
+        sources = open_sources(settings.gold, own_make)
         parts["gold"] = [_select_like(data, source, "gold") for source in sources]
     if settings.test:
         sources = open_sources(settings.test, whole)
@@ -83,8 +86,9 @@ def _select_like(data: Selection, source: Source, part: Part) -> Selection:
 
 
 def _gold_label(source: Source, text: list[int]) -> int:
+    # A gold file may also hold a model's `predicted_label`, which must never stand in for it.
     name = source.label or columns.likely_label(source, text)
-    if name is None:
+    if name is None or columns.plain(name) not in columns.LABEL_NAMES:
         raise InputError(
             f"The gold file {source.name} has no column `label`. Give it a header with the "
             "columns `text` and `label`."

@@ -28,7 +28,7 @@ class DataSettings(Section):
     # Reads only this many first rows of `address`.
     limit: PositiveInt | None = None
 
-    # How to read the files, where their names and first bytes mislead.
+    # How to read the files of `address` and `test`, where their names and first bytes mislead.
     format: Format | None = None
     # A Python codec, such as `cp1252`. Detected if unset.
     encoding: str | None = None

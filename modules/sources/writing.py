@@ -1,5 +1,6 @@
 """Writes tables as JSON Lines, CSV or TSV."""
 
+import json
 import os
 import re
 import shutil
@@ -76,7 +77,11 @@ def _json_encoder(columns: Sequence[str]) -> Encoder:
     options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 
     def encode(row: Sequence[Any]) -> bytes:
-        return orjson.dumps(dict(zip(keys, row, strict=True)), as_string, options)
+        record = dict(zip(keys, row, strict=True))
+        try:
+            return orjson.dumps(record, as_string, options)
+        except orjson.JSONEncodeError:  # It refuses integers of more than 64 bits.
+            return json.dumps(record, default=as_string).encode() + b"\n"
 
     return encode
 

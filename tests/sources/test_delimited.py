@@ -145,6 +145,12 @@ def test_another_encoding_that_shows_late_is_named_with_its_line(save, pairs):
     assert pairs(path, label="team", encoding="cp1252")[-1] == ("café", "b")
 
 
+def test_one_bad_byte_does_not_garble_a_utf8_file(save, pairs):
+    path = save("t.csv", table(TICKETS[:3] * 3).encode() + b"bad \x92 byte,a")
+    with pytest.raises(InputError, match=r"t.csv:11 is not valid utf-8"):
+        pairs(path, label="team")
+
+
 def test_guesses_are_noted(save):
     path = save("t.csv", ("Report\n" + table()).encode("cp1252"))
     notes = "\n".join(describe(DataSettings(address=path, label="team")).notes)

@@ -27,6 +27,7 @@ FILES = {
     "pandas.json": json.dumps(
         {key: {at: record[key] for at, record in enumerate(RECORDS)} for key in RECORDS[0]}
     ),
+    "columns.json": json.dumps({key: [record[key] for record in RECORDS] for key in RECORDS[0]}),
     "t.jsonl.gz": gzip.compress(LINES.encode()),
     "t.jsonl.bz2": bz2.compress(LINES.encode()),
     "t.jsonl.xz": lzma.compress(LINES.encode()),

@@ -35,9 +35,16 @@ def test_only_gold_rows_have_labels_when_the_data_has_none(save, pairs):
     assert pairs(path, gold=path, test=path) == [("hello", "a"), ("hello", None), ("hello", None)]
 
 
+def test_the_datas_file_options_do_not_apply_to_the_gold_file(save, pairs):
+    path = save("t.csv", "text:label\nthé:a\n".encode("cp1252"))
+    options = {"label": "label", "encoding": "cp1252", "delimiter": ":"}
+    gold = save("gold.csv", "text,label\ncafé,b\n")
+    assert pairs(path, gold=gold, **options) == [("café", "b"), ("thé", "a")]
+
+
 def test_a_gold_file_needs_labels(save, read):
     with pytest.raises(InputError, match=r"gold file .* has no column `label`"):
-        read("sample", gold=save("gold.csv", "text\nhello\n"))
+        read("sample", gold=save("gold.csv", "text,predicted_label\nhello,a\n"))
 
 
 def test_columns_are_described_by_their_own_names(save):

@@ -65,6 +65,11 @@ def test_json_lines_keep_types_and_repeated_columns(tmp_path):
     assert written == {"text": "=x", "n": -0.5, "n_3": None, "day": "2024-03-01"}
 
 
+def test_a_huge_integer_is_written(tmp_path):
+    write_table(tmp_path / "t.jsonl", ["id"], [[2**70]])
+    assert json.loads((tmp_path / "t.jsonl").read_text()) == {"id": 2**70}
+
+
 def test_the_output_can_be_the_input(save):
     path = save("t.csv", "text\n" + "a long enough row\n" * 50_000)
     Path(path).chmod(0o600)
