@@ -60,12 +60,21 @@ def _trials(summary: Summary) -> Iterator[Line]:
     for trial, _ in scored:
         leaders.setdefault(trial["model"], trial)
     if len(leaders) > 1:
-        yield from (("", line) for line in table(list(map(_cost, leaders.values()))))
+        rows = [("", "accuracy", "loss", "size", "speed"), *map(_cost, leaders.values())]
+        yield from (("", line) for line in table(rows))
+        top = max(trial["scores"]["validation_accuracy"] for trial, _ in scored)
+        if best["scores"]["validation_accuracy"] < top:
+            yield "", "(a lead in accuracy within chance gives way to the lower loss)"
 
 
 def _cost(trial: dict[str, Any]) -> tuple[str, ...]:
-    accuracy, speed = trial["scores"]["validation_accuracy"], trial["texts_per_second"]
-    return trial["model"], f"{accuracy:.1%}", f"{trial['megabytes']:.1f} MB", f"{speed:,} texts/s"
+    return (
+        trial["model"],
+        f"{trial['scores']['validation_accuracy']:.1%}",
+        f"{trial['scores']['validation_loss']:.3f}",
+        f"{trial['megabytes']:.1f} MB",
+        f"{trial['texts_per_second']:,} texts/s",
+    )
 
 
 def _scores(summary: Summary) -> Iterator[Line]:

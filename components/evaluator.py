@@ -61,9 +61,7 @@ class Executor(executor.Executor):
         scores = metrics.compute(
             table, dataset.slices, settings.min_slice_rows, pipeline, str(evaluation)
         )
-        words = telling_words(
-            read_words(model.folder / "assets"), model.classes, model.probabilities
-        )
+        words = telling_words(read_words(model.folder / "assets"), model.classes, model.logits)
         write_json(evaluation / SCORES, {"scores": scores, "telling_words": words})
 
         must_pass, _ = model.classify(list(settings.must_pass))

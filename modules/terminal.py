@@ -27,20 +27,29 @@ def say(line: str) -> None:
     tqdm.write(printable(line), file=_screen())
 
 
+class _Lines:
+    """Makes each drawing of a bar a line of its own, for a log."""
+
+    def write(self, drawing: str) -> None:
+        if drawing.strip():
+            _screen().write(drawing.strip("\r\n") + "\n")
+
+
 def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
-    """A bar with rate and time left. Off a terminal it is drawn rarely, to keep logs short."""
-    pause = 0.2 if _screen().isatty() else 30
+    """A bar with rate and time left. Off a terminal it is a line now and then."""
+    on_terminal = _screen().isatty()
+    pause = 0.2 if on_terminal else 10
     return tqdm(
-        desc=f"  {description}",
+        desc=f"  {description.lower()}",
         total=total,
         unit=f" {unit}",
         unit_scale=True,
-        file=_screen(),
+        file=_screen() if on_terminal else _Lines(),
         leave=False,
         mininterval=pause,
-        maxinterval=max(pause, 10),
+        maxinterval=3 * pause,
         delay=pause,
-        dynamic_ncols=True,
+        dynamic_ncols=on_terminal,
     )
 
 

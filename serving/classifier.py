@@ -56,7 +56,7 @@ class Classifier:
         import tensorflow as tf
 
         self.saved_model = tf.saved_model.load(str(self.folder))
-        self._run = self.saved_model.probabilities.get_concrete_function()
+        self._run = self.saved_model.logits.get_concrete_function()
         self._tensor = lambda texts: tf.constant(texts, tf.string)
         self._names = np.array(self.classes, object)
         self._run(self._tensor([""]))  # The first call builds the kernels.
@@ -76,8 +76,16 @@ class Classifier:
         """A row for each text, and a column for each of `classes`."""
         import numpy as np
 
+        logits = self.logits(texts)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return odds / odds.sum(1, keepdims=True)
+
+    def logits(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+        """The scores before the softmax, which still differ where probabilities round to 1."""
+        import numpy as np
+
         if isinstance(texts, str):
-            raise TypeError("probabilities takes a list of texts, not one text")
+            raise TypeError("Give a list of texts, not one text")
         parts = [self._run(self._tensor(batch)).numpy() for batch in _batches(texts, len)]
         return np.concatenate(parts) if parts else np.empty((0, len(self.classes)), np.float32)
 
@@ -109,7 +117,7 @@ class Classifier:
         """The prediction, with each word's share in it."""
         from .explanation import explain
 
-        return explain(text, self.classes, self.probabilities)
+        return explain(text, self.classes, self.logits)
 
 
 def _batches(rows: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:

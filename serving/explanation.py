@@ -35,7 +35,7 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    text: str, classes: list[str], probabilities: Callable[[list[str]], np.ndarray]
+    text: str, classes: list[str], logits: Callable[[list[str]], np.ndarray]
 ) -> Explanation:
     words = list(_WORD.finditer(text))
     if len(words) > MAX_WORDS:
@@ -44,14 +44,13 @@ def explain(
             "Explain a part of it."
         )
     without = [f"{text[: word.start()]} {text[word.end() :]}" for word in words]
-    scores = probabilities([text, *without]).astype(np.float64)
+    scores = logits([text, *without]).astype(np.float64)
     answer = int(scores[0].argmax())
     # In log-odds, since a confident answer's probability hardly moves.
-    others = np.delete(scores, answer, axis=1).sum(1)
-    odds = np.log(scores[:, answer] + 1e-38) - np.log(others + 1e-38)
+    odds = scores[:, answer] - np.logaddexp.reduce(np.delete(scores, answer, axis=1), axis=1)
     effects = odds[0] - odds[1:]
     total = np.abs(effects).sum()
     # Below this the differences are rounding, and no word matters.
     shares = effects / total if total > 1e-5 else np.zeros(len(words))
     found = [Word(w[0], w.start(), float(s)) for w, s in zip(words, shares, strict=True)]
-    return Explanation(text, classes[answer], float(scores[0, answer]), found)
+    return Explanation(text, classes[answer], float(1 / (1 + np.exp(-odds[0]))), found)

@@ -32,12 +32,12 @@ def export(
         return tf.tile([classes], [tf.shape(scores)[0], 1])
 
     @taking(contract.TEXT)
-    def probabilities(text: tf.Tensor) -> tf.Tensor:
-        return tf.ensure_shape(predictor.probabilities(encoder(text)), [None, len(classes)])
+    def logits(text: tf.Tensor) -> tf.Tensor:
+        return tf.ensure_shape(predictor.logits(encoder(text)), [None, len(classes)])
 
     @taking(contract.TEXT)
     def predict(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        scores = probabilities(text)
+        scores = tf.nn.softmax(logits(text))
         return {
             "label": tf.gather(classes, tf.argmax(scores, 1)),
             "confidence": tf.reduce_max(scores, 1),
@@ -50,12 +50,12 @@ def export(
         features = tf.io.parse_example(
             inputs, {contract.TEXT: tf.io.FixedLenFeature([], tf.string)}
         )
-        scores = probabilities(features[contract.TEXT])
+        scores = tf.nn.softmax(logits(features[contract.TEXT]))
         return {"classes": names_for(scores), "scores": scores}
 
     model = tf.Module()
     model.state = [encoder.saved, *predictor.variables, *predictor.tables]
-    model.probabilities = probabilities
+    model.logits = logits
     signatures = {contract.PREDICT_SIGNATURE: predict, contract.CLASSIFY_SIGNATURE: classify}
     tf.saved_model.save(model, str(folder), signatures)
     _mark_as_classification(folder)

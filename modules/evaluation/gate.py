@@ -16,7 +16,7 @@ from .settings import GateSettings
 from .statistics import chance_of_lead
 
 # A model must prove that it is of use; a drop needs less proof to count against it.
-BEATS_CHANCE, DROP_CHANCE = 0.01, 0.05
+BEATS_CHANCE, DROP_CHANCE = 0.025, 0.05
 
 
 class Check(NamedTuple):

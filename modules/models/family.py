@@ -42,9 +42,9 @@ class Job(NamedTuple):
 
 
 class Predictor(NamedTuple):
-    """Ops from Transform's tokens to each class's probability, and the state that they read."""
+    """Ops from Transform's tokens to each class's score before the softmax, and their state."""
 
-    probabilities: Callable[[Tokens], tf.Tensor]
+    logits: Callable[[Tokens], tf.Tensor]
     variables: list[tf.Variable]
     tables: list[Any]
 

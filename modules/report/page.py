@@ -1,2 +1,40 @@
-def render(summary, details):
-    return ""
+"""report.html: one file that opens offline, with no script. The template escapes every value."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from . import charts
+from .summary import Summary, measure_name, varied_settings
+
+
+def render(summary: Summary, details: dict[str, Any] | None) -> str:
+    templates = Environment(
+        loader=PackageLoader(str(__package__), "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(
+        share="{:.1%}".format,
+        count="{:,}".format,
+        words=lambda key: key.replace("_", " "),
+        settings=_settings,
+    )
+    page = templates.get_template("report.html")
+    if details is None:
+        return page.render(run=summary, details=None)
+    trials = list(zip(summary["trials"], varied_settings(summary["trials"]), strict=True))
+    return page.render(
+        run=summary,
+        details=details,
+        measure=measure_name(summary),
+        trials=trials,
+        confusion=charts.confusion(list(summary["test"]["classes"]), details["confusion"]),
+        curves=charts.learning_curves(summary),
+    )
+
+
+def _settings(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in settings.items())

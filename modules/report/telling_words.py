@@ -8,15 +8,14 @@ _COMMONEST, _SHOWN = 3000, 12
 
 
 def telling_words(
-    vocabulary: list[str], classes: list[str], probabilities: Callable[[list[str]], np.ndarray]
+    vocabulary: list[str], classes: list[str], logits: Callable[[list[str]], np.ndarray]
 ) -> dict[str, list[str]]:
     words = vocabulary[:_COMMONEST]
-    scores = probabilities(words).astype(np.float64)
-    answers = scores.argmax(1)
-    # The rest's probability, unlike the answer's, does not round to 1 for a strong word.
-    doubt = np.where(answers[:, None] == np.arange(len(classes)), 0, scores).sum(1)
-    ranked = np.argsort(doubt, kind="stable")
+    scores = logits(words)
+    runner_up, winner = np.sort(scores, axis=1)[:, -2:].T
+    ranked = np.argsort(runner_up - winner, kind="stable")
+    answers = scores.argmax(1)[ranked]
     return {
-        name: [words[word] for word in ranked[answers[ranked] == place][:_SHOWN]]
+        name: [words[word] for word in ranked[answers == place][:_SHOWN]]
         for place, name in enumerate(classes)
     }

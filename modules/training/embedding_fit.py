@@ -12,6 +12,7 @@ from ..models.family import Checkpoint, Job, Predictor
 from ..text.tokens import Tokens
 from ..text.words import WordReader
 from .embedding_kernel import Trainer
+from .layers import by_class
 
 _building = threading.Lock()
 
@@ -33,7 +34,7 @@ def fit(embedding: Embedding, job: Job) -> Iterator[Checkpoint]:
         weights, scores = _folded(trainer.keras_weights()), None
         if validation:
             batches = (Tokens.from_splits(ids, splits) for ids, splits, _ in validation.windows())
-            scores = np.concatenate([_probabilities(weights, tokens) for tokens in batches])
+            scores = np.concatenate([tf.nn.softmax(_logits(weights, tokens)) for tokens in batches])
         loss, accuracy = totals / len(train)
         yield Checkpoint(loss, accuracy, scores, partial(_predictor, reader, weights))
 
@@ -44,15 +45,12 @@ def _folded(keras_weights: list[np.ndarray]) -> list[tf.Tensor]:
     return [table @ hidden, *rest]
 
 
-def _probabilities(weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
+def _logits(weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
     table, hidden_bias, output, output_bias = weights
     pooled = tf.sparse.segment_mean(table, tokens.ids, tokens.rows, num_segments=tokens.size)
-    logits = tf.nn.relu(pooled + hidden_bias) @ output + output_bias
-    if output.shape[1] == 1:
-        return tf.sigmoid(logits * [-1.0, 1.0])
-    return tf.nn.softmax(logits)
+    return by_class(tf.nn.relu(pooled + hidden_bias) @ output + output_bias)
 
 
 def _predictor(reader: WordReader, weights: list[tf.Tensor]) -> Predictor:
     variables = [tf.Variable(values) for values in weights]
-    return Predictor(lambda tokens: _probabilities(variables, reader(tokens)), variables, [])
+    return Predictor(lambda tokens: _logits(variables, reader(tokens)), variables, [])

@@ -28,12 +28,12 @@ class Trainer:
     def __init__(self, keras_weights: list[Array], learning_rate: float) -> None:
         table, hidden, hidden_bias, output, output_bias = keras_weights
         self._weights = Weights(
-            table.copy(),
+            _aligned(table),
             np.ascontiguousarray(np.vstack([hidden, hidden_bias]).T),
             np.ascontiguousarray(np.vstack([output, output_bias]).T),
         )
         self._momentum, self._velocity, self._gradient = (
-            Weights(*(np.zeros(w.shape, _f32) for w in self._weights)) for _ in range(3)
+            Weights(*(_aligned(np.zeros_like(w)) for w in self._weights)) for _ in range(3)
         )
         # The step at which each row last had a gradient, and the number of steps made.
         self._last, self._steps = np.zeros(len(table), np.int64), 0
@@ -60,6 +60,14 @@ class Trainer:
         moments = (self._momentum.table, self._velocity.table)
         _catch_up_all(table, *moments, self._last, self._steps, self._rates)
         return [table, hidden[:, :-1].T, hidden[:, -1], output[:, :-1].T, output[:, -1]]
+
+
+def _aligned(values: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector load straddles two."""
+    spare = np.empty(values.size + 16, _f32)
+    copy = spare[-spare.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
+    copy[:] = values
+    return copy
 
 
 @_compiled
@@ -146,22 +154,47 @@ def _update_moments(
 
 
 @_compiled
-def _learn_row(
-    weights: Weights,
-    gradient: Weights,
-    words: Array,
-    slots: Array,
-    label: int,
-    weight: Any,
-    scratch: tuple[Array, ...],
-) -> tuple[float, bool]:
-    """Adds one example's gradient. The table's is kept by slot, so that it stays in the cache."""
-    pooled, pooled_errors, units, unit_errors, logits, errors = scratch
-    table, table_gradient, share = weights.table, gradient.table, _f32(1 / max(len(words), 1))
-    pooled[:] = 0
+def _count(words: Array, counts: Array, distinct: Array, shares: Array) -> int:
+    """Lists a text's distinct words with their shares of it, padded to a multiple of four."""
+    found = 0
     for word in words:
-        for d in range(len(pooled)):
-            pooled[d] += table[word, d] * share
+        distinct[found] = word
+        found += counts[word] == 0
+        counts[word] += 1
+    for i in range(found):
+        shares[i] = counts[distinct[i]] / _f32(len(words))
+        counts[distinct[i]] = 0
+    while found % 4:
+        distinct[found], shares[found], found = distinct[0], 0, found + 1
+    return found
+
+
+@_compiled
+def _pool(table: Array, words: Array, shares: Array, pooled: Array) -> None:
+    """Four words at a time, since the loop waits on memory rather than on arithmetic."""
+    pooled[:] = 0
+    for i in range(0, len(words), 4):
+        a, b, c, d = table[words[i]], table[words[i + 1]], table[words[i + 2]], table[words[i + 3]]
+        sa, sb, sc, sd = shares[i], shares[i + 1], shares[i + 2], shares[i + 3]
+        for j in range(len(pooled)):
+            pooled[j] += a[j] * sa + b[j] * sb + c[j] * sc + d[j] * sd
+
+
+@_compiled
+def _unpool(gradient: Array, slots: Array, words: Array, shares: Array, errors: Array) -> None:
+    """The table's gradient is kept by slot, so that it stays in the cache."""
+    for i in range(len(words)):
+        row, share = gradient[slots[words[i]]], shares[i]
+        for j in range(len(errors)):
+            row[j] += errors[j] * share
+
+
+@_compiled
+def _learn_dense(
+    weights: Weights, gradient: Weights, label: int, weight: Any, scratch: tuple[Array, ...]
+) -> tuple[float, bool]:
+    """Takes one example from its pooled vector to its loss, and back to that vector's gradient."""
+    pooled, pooled_errors, units, unit_errors, logits, errors = scratch
     _forward(weights.hidden, pooled, units)
     for unit in range(len(units)):
         units[unit] = max(units[unit], _f32(0))
@@ -173,59 +206,45 @@ def _learn_row(
     for unit in range(len(units)):
         unit_errors[unit] *= units[unit] > 0
     _backward(weights.hidden, gradient.hidden, pooled, unit_errors, pooled_errors)
-    for word in words:
-        slot = slots[word]
-        for d in range(len(pooled)):
-            table_gradient[slot, d] += pooled_errors[d] * share
     return loss, right
 
 
 @_compiled
 def _train(
-    weights: Weights,
-    momentum: Weights,
-    velocity: Weights,
-    gradient: Weights,
-    last: Array,
-    step: int,
-    rates: Array,
-    ids: Array,
-    splits: Array,
-    labels: Array,
-    class_weights: Array,
-    batch_size: int,
-) -> tuple[float, int, int]:
-    size, units, outputs = weights.table.shape[1], len(weights.hidden), len(weights.output)
+    weights: Weights, momentum: Weights, velocity: Weights, gradient: Weights,
+    last: Array, step: int, rates: Array,
+    ids: Array, splits: Array, labels: Array, class_weights: Array, batch_size: int,
+) -> tuple[float, int, int]:  # fmt: skip
+    table, table_m, table_v = weights.table, momentum.table, velocity.table
+    size, units, outputs = table.shape[1], len(weights.hidden), len(weights.output)
     scratch = (
         np.empty(size, _f32), np.empty(size, _f32), np.empty(units, _f32), np.empty(units, _f32),
         np.empty(outputs, _f32), np.empty(outputs, _f32),
     )  # fmt: skip
-    slots, seen = np.full(len(last), -1, np.int32), np.empty(len(last), np.int32)
+    slots, seen = np.full(len(table), -1, np.int32), np.empty(len(table), np.uint32)
+    counts, shares = np.zeros(len(table), np.int32), np.empty(len(table) + 4, _f32)
+    distinct = np.empty(len(table) + 4, np.uint32)
     total_loss, total_right = 0.0, 0
     for first in range(0, len(labels), batch_size):
-        end, count = min(first + batch_size, len(labels)), 0
-        for word in ids[splits[first] : splits[end]]:
-            if slots[word] < 0:
-                slots[word], seen[count], count = count, word, count + 1
-                _catch_up(
-                    weights.table, momentum.table, velocity.table, word, last[word], step, rates
-                )
+        end, used = min(first + batch_size, len(labels)), 0
         for row in range(first, end):
-            words, weight = ids[splits[row] : splits[row + 1]], class_weights[labels[row]]
-            share = _f32(weight / (end - first))
-            loss, right = _learn_row(weights, gradient, words, slots, labels[row], share, scratch)
+            words = distinct[: _count(ids[splits[row] : splits[row + 1]], counts, distinct, shares)]
+            for word in words:
+                if slots[word] < 0:
+                    slots[word], seen[used], used = used, word, used + 1
+                    _catch_up(table, table_m, table_v, word, last[word], step, rates)
+            label, weight = labels[row], class_weights[labels[row]]
+            _pool(table, words, shares, scratch[0])
+            loss, right = _learn_dense(weights, gradient, label, weight / (end - first), scratch)
+            _unpool(gradient.table, slots, words, shares, scratch[1])
             total_loss, total_right = total_loss + weight * loss, total_right + right
-        for slot in range(count):
-            word = seen[slot]
-            _update_moments(
-                momentum.table, velocity.table, word, gradient.table, slot, step - last[word]
-            )
+        for slot, word in enumerate(seen[:used]):
+            _update_moments(table_m, table_v, word, gradient.table, slot, step - last[word])
             slots[word], last[word] = -1, step
         for layer in range(1, 3):
-            for unit in range(len(weights[layer])):
-                _update_moments(momentum[layer], velocity[layer], unit, gradient[layer], unit, 1)
-                _catch_up(
-                    weights[layer], momentum[layer], velocity[layer], unit, step, step + 1, rates
-                )
+            dense, dense_m, dense_v = weights[layer], momentum[layer], velocity[layer]
+            for unit in range(len(dense)):
+                _update_moments(dense_m, dense_v, unit, gradient[layer], unit, 1)
+                _catch_up(dense, dense_m, dense_v, unit, step, step + 1, rates)
         step += 1
     return total_loss, total_right, step

@@ -39,11 +39,14 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
             lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y))
         )
 
-    def predictor() -> Predictor:
-        def probabilities(tokens: Tokens) -> tf.Tensor:
-            return by_class(model(network.inputs(reader, reader(tokens)), training=False))
+    body, head = keras.Model(model.input, model.layers[-1].input), model.layers[-1]
 
-        return Predictor(probabilities, model.variables, [])
+    @tf.function(reduce_retracing=True, autograph=False)
+    def logits(inputs: tf.Tensor) -> tf.Tensor:
+        return by_class(body(inputs, training=False) @ head.kernel + head.bias)
+
+    def predictor() -> Predictor:
+        return Predictor(lambda x: logits(network.inputs(reader, reader(x))), model.variables, [])
 
     train = dataset(job.train.spool(reader), training=True)
     validation = job.validation and dataset(job.validation.spool(reader), training=False)
@@ -51,7 +54,7 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
         history = model.fit(train, verbose=0).history
         scores = None
         if validation is not None:
-            scores = by_class(tf.constant(model.predict(validation, verbose=0))).numpy()
+            scores = np.concatenate([tf.nn.softmax(logits(inputs)) for inputs, _, _ in validation])
         yield Checkpoint(history["loss"][0], history["accuracy"][0], scores, predictor)
 
 

@@ -21,9 +21,9 @@ def output_layer(classes: int, seed: int) -> keras.layers.Dense:
     return keras.layers.Dense(classes, "softmax", kernel_initializer=start)
 
 
-def by_class(outputs: tf.Tensor) -> tf.Tensor:
-    """A sigmoid's one output is the second class's probability."""
-    return tf.concat([1 - outputs, outputs], 1) if outputs.shape[1] == 1 else outputs
+def by_class(logits: tf.Tensor) -> tf.Tensor:
+    """A sigmoid of z is the softmax of (0, z)."""
+    return tf.pad(logits, [[0, 0], [1, 0]]) if logits.shape[1] == 1 else logits
 
 
 def padded(tokens: Tokens, length: int | None = None) -> tf.Tensor:

@@ -40,7 +40,7 @@ def fit(linear: Linear, job: Job) -> Checkpoint:
 
         def run(tokens: Tokens) -> tf.Tensor:
             scores = tf.sparse.sparse_dense_matmul(vectoriser(tokens), table) + offsets
-            return tf.nn.softmax(scores / temperature)
+            return scores / temperature
 
         return Predictor(run, [table, offsets, vectoriser.idf], [vectoriser.columns])
 

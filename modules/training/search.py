@@ -142,7 +142,7 @@ class Search:
 
     def _measure(self, checkpoint: Checkpoint) -> dict[str, Any]:
         predictor, tokens = checkpoint.predictor(), next(self.validation.batches(text=True))
-        predict = tf.function(predictor.probabilities, [TOKENS_SPEC], autograph=False)
+        predict = tf.function(predictor.logits, [TOKENS_SPEC], autograph=False)
         predict(tokens)
         began = time.perf_counter()
         rate = len(predict(tokens)) / (time.perf_counter() - began)

@@ -1,0 +1,54 @@
+# Every target sets up what it needs from python3, make and the package index.
+
+VENV := .venv
+BIN := $(VENV)/bin
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+PACKAGES := cli kubeflow pipeline components serving modules
+DATA ?= ../shared/data
+
+# TFX 1.21's wheels need glibc 2.39 or Apple silicon.
+STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
+	print('1.16' if v and tuple(map(int, v.split('.')[:2])) < (2, 39) else '1.21')")
+
+.PHONY: demo install test lint test-newer test-flink bench
+
+demo: install
+	$(BIN)/textmill run sample --no-tune --workspace demo-workspace
+	@echo
+	$(BIN)/textmill predict "What a wonderful community" "This update is terrible" --workspace demo-workspace
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml setup.py constraints/tfx-$(STACK).txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python 3.11 $(VENV)
+	$(UV) pip install --quiet --compile-bytecode --python $(BIN)/python \
+		--constraints constraints/tfx-$(STACK).txt --editable '.[test]'
+	$(BIN)/python -m textmill.pipeline.precompile
+	touch $@
+
+.uv/bin/uv:
+	python3 -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+test: install
+	$(BIN)/pytest $(TESTS)
+
+# mypy needs the folders under their installed names, so it runs beside a link called textmill.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	beside=$$(mktemp -d) && ln -s "$(CURDIR)" $$beside/textmill && cd $$beside && \
+		"$(CURDIR)/$(BIN)/mypy" --config-file textmill/pyproject.toml \
+		--cache-dir "$(CURDIR)/.mypy_cache" $(addprefix -p textmill.,$(PACKAGES)); \
+		status=$$?; rm $$beside/textmill; rmdir $$beside; exit $$status
+
+# The same suite on TFX 1.21, even where glibc is older than its wheels.
+test-newer: | $(UV)
+	python3 .ci/newer_stack.py $(UV)
+	.venv-1.21/bin/python -m pytest $(TESTS)
+
+test-flink: install
+	$(BIN)/python tests/flink/compare.py
+
+bench: install
+	$(BIN)/python -m benchmarks --data $(DATA) $(ONLY)

@@ -1,0 +1,87 @@
+"""The geometry of the report's charts, which the template draws as SVG."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from .summary import Summary
+
+PLOT_WIDTH, PLOT_HEIGHT = 360, 170
+# Past this, a matrix is too fine to read, and only the largest classes are drawn.
+MATRIX_CLASSES = 100
+
+
+class Cell(NamedTuple):
+    row: int
+    column: int
+    rows: int
+    # Of the rows with this label.
+    share: float
+
+
+class Confusion(NamedTuple):
+    names: list[str]
+    cell_size: int
+    cells: list[Cell]
+    commonest: list[tuple[str, str, int]]
+
+
+class Plot(NamedTuple):
+    title: str
+    epochs: int
+    ticks: list[tuple[float, str]]
+    # Each line's style, and its points as SVG writes them.
+    lines: list[tuple[str, str]]
+
+
+def confusion(classes: list[str], counts: list[tuple[str, str, int]]) -> Confusion:
+    totals: Counter[str] = Counter(dict.fromkeys(classes, 0))
+    for label, _, rows in counts:
+        totals[label] += rows
+    names = sorted((name for name, _ in totals.most_common(MATRIX_CLASSES)), key=_natural)
+    places = {name: place for place, name in enumerate(names)}
+    cells = [
+        Cell(places[label], places[answer], rows, rows / totals[label])
+        for label, answer, rows in counts
+        if label in places and answer in places
+    ]
+    mistakes = sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda cell: -cell[2])
+    return Confusion(names, max(10, min(84, 600 // len(names))), cells, mistakes[:10])
+
+
+def _natural(name: str) -> tuple[int, str]:
+    return (len(name) if name.isdecimal() else 0), name
+
+
+def learning_curves(summary: Summary) -> list[Plot]:
+    """The winning trial's whole training, over the other trials' validation curves."""
+    trials = [trial for trial in summary["trials"] if len(trial["curve"]) > 1]
+    best = next((trial for trial in trials if trial["best"]), None)
+    plots = []
+    for title, key in (("Accuracy", "accuracy"), ("Loss", "loss")):
+        series = [("other", [e[f"validation_{key}"] for e in trial["curve"]]) for trial in trials]
+        curve = best["curve"] if best else summary["training"]["curve"]
+        if len(curve) > 1:
+            series.append(("training", [epoch[key] for epoch in curve]))
+        if best:
+            series.append(("validation", [epoch[f"validation_{key}"] for epoch in curve]))
+        if series:
+            plots.append(_plot(title, series, "{:.1%}" if key == "accuracy" else "{:.2f}"))
+    return plots
+
+
+def _plot(title: str, series: list[tuple[str, list[Any]]], tick_format: str) -> Plot:
+    values = [value for _, line in series for value in line]
+    low, span = min(values), (max(values) - min(values)) or 0.01
+    epochs = max(len(line) for _, line in series)
+
+    def height(value: float) -> float:
+        return round(PLOT_HEIGHT * (1 - (value - low) / span), 1)
+
+    def points(line: list[float]) -> str:
+        return " ".join(
+            f"{PLOT_WIDTH * i / (epochs - 1):.1f},{height(y)}" for i, y in enumerate(line)
+        )
+
+    levels = [low + span * part / 4 for part in range(5)]
+    ticks = [(height(level), tick_format.format(level)) for level in levels]
+    return Plot(title, epochs, ticks, [(style, points(line)) for style, line in series])
