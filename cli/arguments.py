@@ -48,7 +48,31 @@ def parser() -> ArgumentParser:
     prune.add_argument("--keep", type=int, default=1, metavar="RUNS", help="default: 1")
     for command in (runs, report, rollback, prune):
         _workspace(command)
+    _kubeflow(commands.add_parser("kubeflow", help="run the pipeline on Kubeflow or Vertex AI"))
     return top
+
+
+def _kubeflow(group: ArgumentParser) -> None:
+    commands = group.add_subparsers(required=True, metavar="COMMAND", title="commands")
+
+    build = _command(commands, "compile", "kubeflow:compile_", "write the pipeline as a spec")
+    build.add_argument("--image", required=True, help="built from kubeflow/Dockerfile")
+    build.add_argument("--output", required=True, metavar="FILE", help="a .yaml")
+    build.add_argument("--target", choices=("kubeflow", "vertex"), default="kubeflow")
+    add_job_options(build)
+
+    submit = _command(commands, "submit", "kubeflow:submit", "upload a spec and start a run")
+    submit.add_argument("file", metavar="FILE", help="what `compile` wrote")
+    submit.add_argument("--host", required=True, metavar="URL", help="as http://localhost:8080")
+    submit.add_argument(
+        "--param", action="append", metavar="NAME=VALUE", help="address, limit or a gate's floor"
+    )
+    submit.add_argument("--namespace", metavar="NAME", help="your profile, on a shared cluster")
+    submit.add_argument("--token-file", metavar="FILE", help="holds a bearer token")
+    submit.add_argument("--service-account", metavar="NAME", help="the one that the steps run as")
+    when = submit.add_mutually_exclusive_group()
+    when.add_argument("--wait", action="store_true", help="wait for the run to end")
+    when.add_argument("--cron", metavar="SCHEDULE", help="make it recurring, as '0 3 * * 1'")
 
 
 def add_job_options(command: ArgumentParser) -> None:

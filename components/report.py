@@ -17,7 +17,8 @@ from .tuner import RESULTS
 
 
 class RunReport(types.Artifact):
-    TYPE_NAME = "RunReport"
+    # TFX's Kubeflow compiler takes only `namespace.Name`.
+    TYPE_NAME = "textmill.RunReport"
 
 
 class Executor(base_executor.BaseExecutor):

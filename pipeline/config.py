@@ -17,6 +17,7 @@ from ..modules.sources import DataSettings
 from ..modules.splitting import SplitSettings
 from ..modules.text.settings import TextSettings
 from ..serving.contract import DEFAULT_WORKSPACE
+from .kubeflow_settings import KubeflowSettings
 from .presets import NEEDS, PRESETS
 
 
@@ -34,6 +35,7 @@ class Config(Section):
     beam: tuple[str, ...] = ()
     # Where artifacts go if Beam's workers cannot reach the workspace, such as a gs:// folder.
     pipeline_root: str | None = None
+    kubeflow: KubeflowSettings = Field(default_factory=KubeflowSettings)
 
     @classmethod
     def load(

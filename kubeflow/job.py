@@ -1,0 +1,74 @@
+"""A compiled file and the choices for its run, checked before any server is asked."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..modules.errors import InputError
+from ..pipeline.config import Config
+from .placeholders import check_plain
+from .preflight import as_overrides
+
+_KINDS = {"STRING": str, "NUMBER_INTEGER": int, "NUMBER_DOUBLE": float}
+
+
+@dataclass(frozen=True)
+class Job:
+    file: Path
+    name: str
+    # Named for the file's content, so that submitting it again adds no version.
+    version: str
+    parameters: dict[str, Any]
+
+
+def read_job(file: Path, assignments: Iterable[str]) -> Job:
+    """`assignments` are run parameters, as NAME=VALUE."""
+    check_name(file)
+    try:
+        content = file.read_bytes()
+        spec, *platforms = yaml.safe_load_all(content)
+        name = spec["pipelineInfo"]["name"]
+        declared = spec["root"]["inputDefinitions"]["parameters"]
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
+    except (yaml.YAMLError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} was not written by `textmill kubeflow compile`.") from error
+    if not platforms:
+        raise InputError(f"{file} mounts no volume. Compile it with --target kubeflow.")
+    parameters = dict(_parameter(assignment, declared) for assignment in assignments)
+    Config.load(overrides=as_overrides(parameters))
+    return Job(file, name, f"{name}-{hashlib.sha256(content).hexdigest()[:12]}", parameters)
+
+
+def check_name(file: Path) -> None:
+    if file.suffix not in (".yaml", ".yml"):
+        raise InputError(f"Kubeflow knows a pipeline by its ending. Name {file} NAME.yaml.")
+
+
+def cron(schedule: str) -> str:
+    """Kubeflow's first field is the second, so it would run crontab's daily line every hour."""
+    fields = schedule.split()
+    if len(fields) != 5:
+        raise InputError(
+            f"--cron takes crontab's five fields, such as '0 3 * * 1' for Mondays at 03:00, "
+            f"not {schedule!r}."
+        )
+    return " ".join(["0", *fields])
+
+
+def _parameter(assignment: str, declared: dict[str, Any]) -> tuple[str, Any]:
+    name, equals, text = assignment.partition("=")
+    if not equals or name not in declared:
+        names = ", ".join(sorted(declared))
+        raise InputError(f"--param takes NAME=VALUE, not {assignment!r}. The names: {names}.")
+    check_plain(name, text)
+    kind = _KINDS[declared[name]["parameterType"]]
+    try:
+        return name, kind(text)
+    except ValueError:
+        wanted = "a whole number" if kind is int else "a number"
+        raise InputError(f"The parameter {name} takes {wanted}, not {text!r}.") from None
