@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 PACKAGES := cli kubeflow pipeline components serving modules
 DATA ?= ../shared/data
+BASELINE ?= ../shared/baseline
 
 # TFX 1.21's wheels need glibc 2.39 or Apple silicon.
 STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
@@ -51,4 +52,6 @@ test-flink: install
 	$(BIN)/python tests/flink/compare.py
 
 bench: install
-	$(BIN)/python -m benchmarks --data $(DATA) $(ONLY)
+	$(UV) pip install --quiet --python $(BIN)/python --constraints constraints/tfx-$(STACK).txt \
+		--editable '.[bench]'
+	$(BIN)/python -m benchmarks --data $(DATA) --baseline $(BASELINE) $(ONLY)

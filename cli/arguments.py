@@ -24,6 +24,12 @@ def parser() -> ArgumentParser:
     label.add_argument("--output", required=True, metavar="FILE", help="a .csv, .tsv or .jsonl")
     _data_options(label)
 
+    study = _command(commands, "study", "training:study", "rerun a document's experiment")
+    _data_options(study)
+    study.add_argument("--test", metavar="FILE", help="test on this, not on a share of DATA")
+    study.add_argument("--seeds", nargs="+", type=int, metavar="N", help="default: 42 58 84")
+    _workspace(study)
+
     predict = _command(commands, "predict", "predict:predict", "classify with the model in service")
     predict.add_argument("texts", nargs="*", metavar="TEXT", help="default: standard input's lines")
     predict.add_argument("--input", metavar="FILE", help="any file that `run` reads")

@@ -1,4 +1,4 @@
-"""`textmill run` and `textmill label`."""
+"""`textmill run`, `study` and `textmill label`."""
 
 import json
 from argparse import Namespace
@@ -6,9 +6,11 @@ from pathlib import Path
 
 from ..modules import sources
 from ..modules.errors import InputError
+from ..modules.study.designs import DESIGNS, SEEDS
 from ..modules.terminal import printable, say
 from ..pipeline import local
 from ..pipeline.checks import checked
+from ..pipeline.study import study as run_study
 from . import results
 from .main import DONE, REJECTED
 from .options import config_from
@@ -23,6 +25,17 @@ def run(options: Namespace) -> int:
     else:
         print(results.describe(summary, config.workspace))
     return REJECTED if summary["verdict"] == "rejected" else DONE
+
+
+def study(options: Namespace) -> None:
+    if not options.preset:
+        raise InputError(f"Name the document to study with --preset: {', '.join(DESIGNS)}.")
+    seeds = list(dict.fromkeys(options.seeds or SEEDS))
+    if not all(0 <= seed < 2**31 for seed in seeds):
+        raise InputError("A seed is a whole number from 0 to 2147483647.")
+    folder = run_study(config_from(options), options.preset, seeds)
+    print((folder / "results.md").read_text(encoding="utf-8"))
+    say(f"The tables and plots are in {folder}")
 
 
 def label(options: Namespace) -> None:

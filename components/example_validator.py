@@ -32,7 +32,7 @@ class Executor(executor.Executor):
         )
         text = next(feature for feature in train.features if feature.path.step == [TEXT])
         profile = anomalies.profile(dataset, text.string_stats.avg_length)
-        card = Versions(config["serving"]).current_card()
+        card = Versions(config["serving"]).current_card() if config["serving"] else None
         found = anomalies.find(dataset, profile, card and card["data"]["profile"])
         for split in SPLITS:
             written = split_folder(outputs, "anomalies", split) / executor.DEFAULT_FILE_NAME

@@ -1,9 +1,9 @@
 """Labeler: the custom component that gives each text its class, on Beam."""
 
-import os
 from collections import Counter
 
 from etils import epath
+from joblib import cpu_count
 from tfx.dsl.components.base import base_beam_executor, executor_spec
 from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
 from tfx.types.standard_artifacts import Examples
@@ -41,7 +41,8 @@ class Executor(base_beam_executor.BaseBeamExecutor):
             epath.Path(self._get_tmp_dir()),
             title="labelling",
             rows=dataset.read,
-            processes=(os.cpu_count() or 1) if side_by_side else 1,
+            # Unlike os.cpu_count, this knows a container's limit from its node's cores.
+            processes=cpu_count() if side_by_side else 1,
         )
         for (_, split, _, _), (counts, abstained) in zip(jobs, results, strict=True):
             dataset.counts[split] = dict(Counter(dataset.counts.get(split)) + Counter(counts))

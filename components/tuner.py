@@ -25,19 +25,13 @@ BEST, RESULTS = "best_hyperparameters.txt", "tuner_results.json"
 
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, examples = config_of(properties), folder(inputs, "examples")
-        dataset = Dataset.load(examples)
+        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
         settings = ModelSettings(**config["model"]).resolved(has_labels=dataset.has_labels)
         candidates = settings.candidates(size_of(dataset))
         winner, results = candidates[0], []
         if settings.tune or winner.needs_validation:
-            graph = folder(inputs, "transform_graph")
-            train, validation = (
-                Corpus.open(examples, graph, split) for split in (TRAIN, VALIDATION)
-            )
-            store = Path(config["trials"] or self._get_tmp_dir())
-            store /= digest(dataset.recipe, config["fingerprint"])
-            search = Search(train, validation, settings.seed, settings.goal, store)
+            store = config["trials"] or self._get_tmp_dir()
+            search = open_search(inputs, config, store, settings.seed, settings.goal)
             trials = search.run(candidates)
             best = search.best(trials)
             winner, results = best.final, [asdict(t) | {"best": t is best} for t in trials]
@@ -46,6 +40,16 @@ class Executor(executor.Executor):
         chosen.values = {"model": name_of(winner), **winner.model_dump(mode="json")}
         write_json(folder(outputs, "best_hyperparameters") / BEST, chosen.get_config())
         write_json(folder(outputs, "tuner_results") / RESULTS, results)
+
+
+def open_search(
+    inputs: Artifacts, config: dict[str, Any], store: str, seed: int, goal: str
+) -> Search:
+    """Stored trials are found again only for the same encoded rows and the same code."""
+    examples, graph = folder(inputs, "examples"), folder(inputs, "transform_graph")
+    train, validation = (Corpus.open(examples, graph, split) for split in (TRAIN, VALIDATION))
+    key = digest(Dataset.load(examples).recipe, config["fingerprint"])
+    return Search(train, validation, seed, goal, Path(store) / key)
 
 
 class Tuner(components.Tuner):

@@ -1,5 +1,6 @@
 """Finds what is wrong with the data before any training, alone and against the last pushed run."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -95,10 +96,19 @@ def _within(dataset: Dataset) -> Iterator[Anomaly]:
     rare = [name for name, rows in counts.items() if rows < RARE_CLASS_ROWS]
     if rare:
         yield Anomaly(False, f"Fewer than {RARE_CLASS_ROWS} rows for {_names(rare)}.")
-    for name in [name for name, rows in counts.items() if rows < max(counts.values()) / 10][:50]:
-        larger = {other.casefold(): other for other, n in counts.items() if n > 10 * counts[name]}
-        for match in get_close_matches(name.casefold(), larger, n=1, cutoff=0.85):
-            yield Anomaly(False, f"The class {name!r} looks like a misspelt {larger[match]!r}.")
+    yield from _misspelt(counts)
+
+
+def _misspelt(counts: Counter[str]) -> Iterator[Anomaly]:
+    """A class that differs from a larger one only in case, or slightly from a far larger one."""
+    seen: dict[str, str] = {}
+    for name, rows in counts.most_common():
+        folded = name.casefold()
+        far_larger = [key for key, other in seen.items() if counts[other] > 10 * rows][:50]
+        matches = [folded] if folded in seen else get_close_matches(folded, far_larger, 1, 0.85)
+        for match in matches:
+            yield Anomaly(False, f"The class {name!r} looks like a misspelt {seen[match]!r}.")
+        seen.setdefault(folded, name)
 
 
 def _since(now: dict[str, Any], before: dict[str, Any]) -> Iterator[Anomaly]:

@@ -30,6 +30,7 @@ def fingerprints(config: Config, *, has_labels: bool) -> dict[str, str]:
         "Transform": digest(_code("transform")),
         # Stored trials are found by this, whichever steps ran before.
         "Tuner": digest(_code("tuner"), libraries, files),
+        "Study": digest(_code("study"), libraries),
         "Trainer": digest(_code("trainer")),
     }
 

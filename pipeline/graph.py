@@ -13,6 +13,7 @@ from ..components.labeler import Labeler
 from ..components.pusher import Pusher
 from ..components.report import Report
 from ..components.statistics_gen import statistics_gen
+from ..components.study import Study
 from ..components.trainer import trainer
 from ..components.transform import ENCODED, GRAPH, Transform
 from ..components.tuner import Tuner
@@ -31,12 +32,16 @@ def run_parameters(config: Config) -> dict[str, Any]:
 def build(
     config: Config,
     *,
-    serving: str,
+    serving: str | None,
+    study: str | None = None,
     trials: str | None = None,
     fingerprints: Mapping[str, str] | None = None,
     parameter: Callable[[str, Any], Any] = lambda _name, value: value,
 ) -> list[BaseComponent]:
-    """The steps, in order. Each gets only its own part of the config, and its fingerprint."""
+    """The steps, in order. Each gets only its own part of the config, and its fingerprint.
+
+    A `study` ends after Transform in a step of its own, and has no serving folder.
+    """
     values = config.model_dump(mode="json")
     chosen = {name: parameter(name, value) for name, value in run_parameters(config).items()}
 
@@ -65,6 +70,11 @@ def build(
     # Only an ordering edge: the validator's output is new in every run, and would spoil the cache.
     transform.add_upstream_node(validate)
     encoded = {"examples": transform.outputs[ENCODED], GRAPH: transform.outputs[GRAPH]}
+    preparation = [ingest, label, statistics, schema, validate, transform]
+    if study:
+        design = part("Study", name=study, seed=config.model.seed, trials=trials)
+        return [*preparation, Study(design, labelled=examples, **encoded)]
+
     tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
     train = trainer(
         part("Trainer", seed=config.model.seed),
@@ -91,16 +101,4 @@ def build(
         blessing=blessing,
         pushed_model=push.outputs["pushed_model"],
     )
-    return [
-        ingest,
-        label,
-        statistics,
-        schema,
-        validate,
-        transform,
-        tune,
-        train,
-        evaluate,
-        push,
-        report,
-    ]
+    return [*preparation, tune, train, evaluate, push, report]

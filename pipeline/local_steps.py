@@ -1,12 +1,14 @@
 """Runs the graph under LocalDagRunner, one step at a time so that each can be shown as it ends."""
 
 import time
+import uuid
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import ml_metadata as mlmd
 from ml_metadata.proto import metadata_store_pb2 as store_pb2
 from tfx.dsl.compiler import compiler, constants
+from tfx.dsl.components.base.base_component import BaseComponent
 from tfx.orchestration import metadata
 from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 from tfx.orchestration.pipeline import Pipeline
@@ -28,18 +30,12 @@ class Finished(NamedTuple):
 
 
 def run_steps(
-    config: Config, workspace: Workspace, run_id: str, fingerprints: dict[str, str]
+    steps: list[BaseComponent], config: Config, workspace: Workspace
 ) -> Iterator[Finished]:
     connection = metadata.sqlite_metadata_connection_config(str(workspace.metadata))
     root = str(workspace.artifacts)
     if config.pipeline_root:
         root = f"{config.pipeline_root.rstrip('/')}/{workspace.cache_id}"
-    steps = graph.build(
-        config,
-        serving=str(workspace.serving),
-        trials=str(workspace.trials),
-        fingerprints=fingerprints,
-    )
     compiled = compiler.Compiler().compile(
         Pipeline(
             pipeline_name="textmill",
@@ -51,7 +47,7 @@ def run_steps(
         )
     )
     runtime_parameter_utils.substitute_runtime_parameter(
-        compiled, {constants.PIPELINE_RUN_ID_PARAMETER_NAME: run_id}
+        compiled, {constants.PIPELINE_RUN_ID_PARAMETER_NAME: uuid.uuid4().hex}
     )
     for step in steps:
         began = time.monotonic()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-_COMMONEST, _SHOWN = 3000, 12
+_COMMONEST, _SHOWN = 3000, 8
 
 
 def telling_words(

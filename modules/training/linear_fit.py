@@ -2,9 +2,9 @@
 
 import numpy as np
 import tensorflow as tf
-from scipy.optimize import minimize_scalar
+from scipy.optimize import brentq
 from scipy.sparse import csr_matrix
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from ..errors import InputError
 from ..models.family import Checkpoint, Job, Predictor
@@ -113,13 +113,15 @@ def _evidence(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
 
 
 def _calibrate(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The temperature with the least log loss. It never changes which class wins."""
-    # As in Platt scaling, the labels are doubted a little, so a flawless few give no certainty.
-    doubt = 1 / (len(labels) + 2)
-    rows = np.arange(len(labels))
+    """The temperature at which mean confidence equals accuracy. It changes no answer."""
+    # Smoothed, so that a flawless few rows give no certainty.
+    accuracy = (np.sum(scores.argmax(1) == labels) + 1) / (len(labels) + 2)
 
-    def loss(log_temperature: float) -> float:
-        logs = np.maximum(log_softmax(scores / np.exp(log_temperature), axis=1), -100)
-        return -((1 - doubt) * logs[rows, labels].mean() + doubt * logs.mean())
+    def excess(log_temperature: float) -> float:
+        return softmax(scores / np.exp(log_temperature), axis=1).max(1).mean() - accuracy
 
-    return float(f"{np.exp(minimize_scalar(loss, bounds=(-5, 7), method='bounded').x):.4g}")
+    coldest, warmest = -6.0, 8.0
+    # A model that is no better than chance has no such temperature.
+    if excess(coldest) * excess(warmest) >= 0:
+        return float(np.exp(warmest))
+    return float(f"{np.exp(brentq(excess, coldest, warmest)):.4g}")

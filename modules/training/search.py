@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -50,6 +51,8 @@ class Search:
     goal: str
     # Finished trials are kept here, so that a stopped search resumes.
     store: Path
+    # More to record of each trial's model. Only a study, which picks no winner, sets it.
+    observe: Callable[[Checkpoint], dict[str, Any]] | None = None
 
     def run(self, candidates: list[Family]) -> list[Trial]:
         # Candidates that differ only in epochs are checkpoints of one training.
@@ -109,6 +112,8 @@ class Search:
             if not np.isfinite(checkpoint.validation).all():  # type: ignore[arg-type]
                 break
             curve.append(_score(checkpoint, self.validation.labels))
+            if self.observe and any(family.passes == len(curve) for family in group):
+                curve[-1] |= self.observe(checkpoint)
             if patience and self._stalled(curve, patience):
                 break
         self._bar.update((longest.passes - len(curve)) * len(self.train.labels))

@@ -1,0 +1,1 @@
+"""Times textmill and its peers side by side. `make bench` runs them."""

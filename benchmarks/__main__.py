@@ -1,0 +1,48 @@
+"""Runs the named benchmarks, or all but the longest, and prints a line for each figure."""
+
+import os
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+
+from . import accuracy, prediction, scale, training, whole_runs
+from .harness import Bench
+
+BENCHMARKS = {
+    "run": whole_runs.without_tuning,
+    "grid": whole_runs.with_the_grid,
+    "labelling": whole_runs.labelling,
+    "steps": training.steps,
+    "fasttext": training.against_fasttext,
+    "savedmodel": prediction.saved_model,
+    "predict": prediction.whole_file,
+    "latency": prediction.latency,
+    "server": prediction.server,
+    "accuracy": accuracy.against_peers,
+    "families": accuracy.families,
+    "scale": scale.growth,
+}
+ON_REQUEST = ("families", "scale")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--data", type=Path, required=True, help="the sets in docs/results.md")
+    parser.add_argument("--baseline", type=Path, required=True, help="holds stock_tfx.py")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {min(unknown)}")
+    for folder in (options.data, options.baseline):
+        if not folder.is_dir():
+            parser.error(f"{folder} is missing; docs/results.md says what it holds")
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2"
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.data.resolve(), options.baseline.resolve(), Path(scratch))
+        for name in options.names or [name for name in BENCHMARKS if name not in ON_REQUEST]:
+            for line in BENCHMARKS[name](bench):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""fastText, used as its tutorial does: lower case, with punctuation set apart.
+
+python peers.py MODEL POSTS.jsonl.gz OUTPUT.jsonl    does the job of `textmill predict --input`
+"""
+
+import string
+import sys
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import fasttext
+import orjson
+from xopen import xopen
+
+_BLANKS = bytes.maketrans(b"\n\r", b"  ")
+_MARKS = [(mark.encode(), f" {mark} ".encode()) for mark in string.punctuation if mark not in "#+"]
+_SEPARATORS = b"\n\r" + b"".join(mark for mark, _ in _MARKS)
+_WORDS_ONLY = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+
+
+def tokenise(text: str, *, punctuation: bool) -> str:
+    """Without punctuation this is one table look-up, the fastest way that Python has."""
+    encoded = text.lower().encode().translate(_BLANKS if punctuation else _WORDS_ONLY)
+    for mark, spaced in _MARKS if punctuation else ():
+        encoded = encoded.replace(mark, spaced)
+    return encoded.decode()
+
+
+def write(path: Path, rows: Iterable[tuple[str, Any]], *, punctuation: bool) -> str:
+    with path.open("w") as file:
+        for text, label in rows:
+            print(f"__label__{label}", tokenise(text, punctuation=punctuation), file=file)
+    return str(path)
+
+
+def train(path: str, **settings: Any) -> Any:
+    return fasttext.train_supervised(path, thread=2, verbose=0, **settings)
+
+
+def predict_file(model_path: str, source: str, target: str) -> None:
+    model = fasttext.load_model(model_path)
+    with xopen(source, "rb") as lines, Path(target).open("wb") as output:
+        while rows := list(map(orjson.loads, islice(lines, 4096))):
+            labels, scores = model.predict(
+                [tokenise(row["content"], punctuation=False) for row in rows]
+            )
+            for row, [label], [score] in zip(rows, labels, scores, strict=True):
+                row["predicted_label"], row["confidence"] = label[9:], float(score)
+                output.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+
+
+if __name__ == "__main__":
+    predict_file(*sys.argv[1:])

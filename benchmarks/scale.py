@@ -1,0 +1,51 @@
+"""Time, memory and disk as the rows grow to the size of the paper's corpus."""
+
+import json
+import random
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+from xopen import xopen
+
+from .harness import Bench, read_jsonl, textmill
+
+SIZES = (100_000, 1_000_000, 3_848_330)
+
+
+def growth(bench: Bench) -> Iterator[str]:
+    corpus = bench.scratch / "recombined.jsonl.gz"
+    _recombine(bench.posts, corpus, max(SIZES))
+    for rows in SIZES:
+        workspace = bench.scratch / "scale"
+        run = textmill(
+            "run", corpus, "--limit", rows, "--no-tune", "--json", "--workspace", workspace
+        )
+        summary = json.loads(run.output)
+        disk = sum(path.stat().st_size for path in workspace.rglob("*") if path.is_file())
+        steps = {name: round(step["seconds"]) for name, step in summary["steps"].items()}
+        yield (
+            f"{rows:,} recombined posts: {run.seconds:.0f} s, {run.gibibytes:.2f} GiB, "
+            f"{disk / 2**30:.1f} GiB of disk, agreement {summary['test']['accuracy']:.2%}; {steps}"
+        )
+        shutil.rmtree(workspace)
+
+
+def _recombine(posts: Path, target: Path, rows: int) -> None:
+    """Each new post has as many sentences as a real one, drawn from all of them."""
+    real = [
+        (re.split(r"(?<=[.!?])\s+", post["content"]), post["subreddit"])
+        for post in read_jsonl(posts)
+    ]
+    sentences = [sentence for parts, _ in real for sentence in parts]
+    draw = random.Random(0)
+    with xopen(target, "wb", compresslevel=1) as file:
+        for row in range(rows):
+            parts, subreddit = real[row % len(real)]
+            post = {
+                "content": " ".join(draw.choices(sentences, k=len(parts))),
+                "subreddit": subreddit,
+            }
+            file.write(orjson.dumps(post, option=orjson.OPT_APPEND_NEWLINE))

@@ -1,0 +1,59 @@
+"""Whole commands against the stock pipeline."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import labelling as labeller
+from .harness import Bench, Finished, ratio, textmill, timed
+
+
+def job(bench: Bench, rows: int) -> list[object]:
+    """The stock pipeline counts a polarity of 0 as negative, so we label the same rows."""
+    return [bench.posts, "--text", "content", "--limit", rows, "--set", "labeler.neutral=negative"]
+
+
+def stock(bench: Bench, folder: Path, rows: int, *flags: str) -> Finished:
+    return timed(
+        sys.executable, bench.baseline / "stock_tfx.py", bench.posts, folder, "--rows", rows, *flags
+    )
+
+
+def without_tuning(bench: Bench) -> Iterator[str]:
+    theirs = stock(bench, bench.scratch / "stock", 100_000)
+    command = [
+        "run",
+        *job(bench, 100_000),
+        "--no-tune",
+        "--json",
+        "--workspace",
+        bench.scratch / "posts",
+    ]
+    yield from _compared("run --no-tune, 100,000 posts", theirs, textmill(*command))
+    yield f"the same run again: {textmill(*command).seconds:.1f} s"
+
+
+def with_the_grid(bench: Bench) -> Iterator[str]:
+    theirs = stock(bench, bench.scratch / "stock-grid", 20_000, "--grid")
+    ours = textmill("run", *job(bench, 20_000), "--json", "--workspace", bench.scratch / "grid")
+    yield from _compared("run with the grid, 20,000 posts", theirs, ours)
+
+
+def labelling(bench: Bench) -> Iterator[str]:
+    found = labeller.measure(bench.posts, 200_000)
+    agreement = "largest difference {largest_difference}, {differing_labels} labels differ".format(
+        **found
+    )
+    yield ratio(
+        "labelling 200,000 posts", "TextBlob", found["baseline"], found["textmill"], agreement
+    )
+
+
+def _compared(work: str, theirs: Finished, ours: Finished) -> Iterator[str]:
+    summary, printed = json.loads(ours.output), theirs.output.splitlines()
+    memory = f"{theirs.gibibytes:.1f} GiB against {ours.gibibytes:.1f}"
+    yield ratio(work, "stock", theirs.seconds, ours.seconds, memory)
+    yield f"  stock: {printed[-2]}; {json.loads(printed[-1])['steps']}"
+    steps = {name: step["seconds"] for name, step in summary["steps"].items()}
+    yield f"  textmill: agreement {summary['test']['accuracy']:.4f}; {steps}"

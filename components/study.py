@@ -1,0 +1,48 @@
+"""Study: takes the place of the Tuner and all after it, and pushes nothing."""
+
+from etils import epath
+from tfx.dsl.components.base import base_executor, executor_spec
+from tfx.types import standard_artifacts as standard
+
+from ..modules import shards
+from ..modules.dataset import TEST, Dataset
+from ..modules.study.designs import DESIGNS
+from ..modules.study.experiment import experiment
+from ..modules.text.encoding import encode_shard
+from ..modules.training.corpus import Corpus
+from .step import Artifacts, Properties, Step, config_of, folder, spec, split_folder, write_json
+from .tuner import open_search
+
+
+class Executor(base_executor.BaseExecutor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        scratch = epath.Path(self._get_tmp_dir())
+        search = open_search(inputs, config, config["trials"], config["seed"], "accuracy")
+        # Transform leaves the test rows alone, so that no step of a run can tune on them.
+        graph = str(folder(inputs, "transform_graph"))
+        for path in shards.paths(split_folder(inputs, "labelled", TEST)):
+            encode_shard(graph, dataset.recipe, path, scratch / TEST / path.name)
+        classes = [*dataset.classes, *sorted(dataset.counts[TEST].keys() - set(dataset.classes))]
+        test = Corpus(shards.paths(scratch / TEST), classes, [])
+        results = {
+            "seed": config["seed"],
+            "classes": classes,
+            "rows": dataset.row_summary(),
+            "trials": experiment(DESIGNS[config["name"]](), search, test, scratch),
+            **dataset.model_dump(include={"source", "notes", "labeler"}),
+        }
+        write_json(folder(outputs, "results") / "results.json", results)
+
+
+class Study(Step):
+    SPEC_CLASS = spec(
+        "Study",
+        inputs={
+            "examples": standard.Examples,
+            "labelled": standard.Examples,
+            "transform_graph": standard.TransformGraph,
+        },
+        outputs={"results": standard.TunerResults},
+    )
+    EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(Executor)

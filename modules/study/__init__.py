@@ -1,0 +1,1 @@
+"""The experiments of the four documents, and their tables and plots."""

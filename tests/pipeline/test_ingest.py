@@ -1,0 +1,107 @@
+"""Splitting, counting and the checks on the data, without TFX."""
+
+from functools import partial
+
+import pytest
+from etils import epath
+from made_up import tickets, write_csv
+from textmill.modules import anomalies, shards
+from textmill.modules.dataset import Dataset
+from textmill.modules.errors import InputError
+from textmill.modules.ingest import ingest
+from textmill.modules.sources import DataSettings
+from textmill.modules.splitting import SplitSettings
+
+
+def split_up(folder, rows, **files):
+    folder.mkdir()
+    addresses = {
+        key: str(write_csv(folder / f"{key}.csv", part))
+        for key, part in {"address": rows, **files}.items()
+    }
+    folder_of = partial(shards.split_folder, epath.Path(folder))
+    dataset = ingest(
+        DataSettings(text="body", label="team", **addresses), SplitSettings(), folder_of
+    )
+    texts = {
+        split: [
+            x
+            for b in shards.read(shards.paths(folder_of(split)))
+            for x in shards.as_text(b["text"])
+        ]
+        for split in ("train", "validation", "test", "gold")
+    }
+    return dataset, texts
+
+
+def test_copies_share_a_split_and_new_rows_and_columns_move_nothing(tmp_path):
+    copies = [{**tickets(1)[0], "body": "A  Copy" if n % 2 else "a copy\n"} for n in range(100)]
+    _, before = split_up(tmp_path / "before", tickets(2000) + copies)
+    assert sorted(sum("copy" in x.lower() for x in texts) for texts in before.values()) == [
+        0,
+        0,
+        0,
+        100,
+    ]
+    assert len(before["test"]) == pytest.approx(420, abs=90)
+
+    grown = [
+        {"id": n, **row} for n, row in enumerate(tickets(500, seed=1) + copies + tickets(2000))
+    ]
+    _, after = split_up(tmp_path / "after", grown)
+    assert all(set(before[split]) <= set(after[split]) for split in before)
+
+
+def test_test_and_gold_texts_never_reach_training_and_every_row_is_counted(tmp_path):
+    rows = tickets(300)
+    shouted = [row | {"body": row["body"].upper()} for row in rows[20:30]]
+    blanks = [rows[0] | {"body": " "}, rows[100] | {"team": ""}]
+    dataset, texts = split_up(tmp_path / "data", rows + blanks, test=rows[:20], gold=shouted)
+
+    assert dataset.skipped == {
+        "repeats_test": 20,
+        "repeats_gold": 10,
+        "blank_text": 1,
+        "blank_label": 1,
+    }
+    assert dataset.skipped_at["blank_text"] == [f"{tmp_path}/data/address.csv:302"]
+    assert sorted(texts["train"] + texts["validation"]) == sorted(row["body"] for row in rows[30:])
+    assert (dataset.read, len(texts["test"]), len(texts["gold"])) == (322, 20, 10)
+
+
+def test_a_column_of_ids_is_refused_as_soon_as_it_passes_the_limit(tmp_path):
+    rows = [row | {"team": f"id{n}"} for n, row in enumerate(tickets(3000))]
+    with pytest.raises(InputError, match="2,001 classes in 2,001 rows"):
+        split_up(tmp_path / "data", rows)
+
+
+def found(classes, skipped=None, before=None):
+    rows = sum(classes.values()) + sum((skipped or {}).values())
+    dataset = Dataset.model_construct(read=rows, skipped=skipped or {}, counts={"train": classes})
+    earlier = before and {"classes": before, "mean_text_bytes": 50}
+    return anomalies.find(dataset, anomalies.profile(dataset, 50), earlier)
+
+
+USUAL = {"Positive": 500, "Negative": 500}
+
+
+@pytest.mark.parametrize(
+    ("now", "skipped", "grave", "words"),
+    [
+        ({"Positive": 50, "Negative": 50}, {"blank_label": 900}, True, "90% of rows are left out"),
+        (USUAL, {"labeler_abstained": 1500}, True, "Set labeler.neutral"),
+        (USUAL, {"blank_text": 200}, False, "17% of rows are left out"),
+        ({"Positive": 500, "Other": 500}, None, True, "are gone: 'Negative'"),
+        (USUAL | {"Neutral": 100}, None, False, "are new since the model in service: 'Neutral'"),
+        (USUAL | {"Positve": 4}, None, False, "'Positve' looks like a misspelt 'Positive'"),
+        (USUAL | {"positive": 400}, None, False, "'positive' looks like a misspelt 'Positive'"),
+        ({"Positive": 900, "Negative": 100}, None, False, "went from 50% to 90%"),
+    ],
+)
+def test_anomalies(now, skipped, grave, words):
+    [anomaly] = [each for each in found(now, skipped, USUAL) if words in each.message]
+    assert anomaly.grave == grave
+
+
+def test_usual_data_has_no_anomaly():
+    assert found({"Positive": 560, "Negative": 510}, {"repeats_test": 5000}, USUAL) == []

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from encoded import corpora, job
+from made_up import tickets
+from textmill.modules.errors import InputError
+from textmill.modules.models import Embedding, Svm
+from textmill.modules.models.family import Size
+from textmill.modules.models.settings import ModelSettings
+from textmill.modules.training import corpus as corpus_module
+from textmill.modules.training.search import Search
+
+SMALL = Size(rows=1000, words=10_000, bytes=50_000, classes=3, has_labels=True)
+
+
+@pytest.fixture
+def search(tmp_path):
+    train, validation = corpora(tmp_path, tickets(300, noise=0.3), tickets(90, seed=1, noise=0.3))
+    return Search(train, validation, seed=42, goal="accuracy", store=tmp_path / "trials")
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """The settings of each embedding model that is really trained."""
+    seen, fit = [], Embedding.fit
+    monkeypatch.setattr(Embedding, "fit", lambda self, job: seen.append(self) or fit(self, job))
+    return seen
+
+
+def test_a_grid_gives_every_trial_and_trains_each_run_of_epochs_once(search, trained):
+    grid = {"epochs": [1, 2, 3], "batch_size": [8, 16, 32], "dimension": [4, 8]}
+    trials = search.run(ModelSettings(name="embedding", grid=grid).candidates(SMALL))
+    assert len({trial.final for trial in trials}) == 18
+    assert [family.epochs for family in trained] == [3] * 6
+    top = max(trial.scores["validation_accuracy"] for trial in trials)
+    assert search.best(trials).scores["validation_accuracy"] == top
+
+
+def test_a_checkpoint_is_the_model_that_fewer_epochs_would_give(search):
+    [alone] = search.run([Embedding(epochs=2)])
+    checkpoint, _ = search.run([Embedding(epochs=2), Embedding(epochs=4)])
+    assert checkpoint.scores == alone.scores
+
+
+def test_a_stopped_search_resumes(search, trained, monkeypatch):
+    candidates = [Embedding(epochs=1, batch_size=size) for size in (8, 16, 32)]
+    fit = Embedding.fit
+
+    def stop_in_trial_2(self, job):
+        if self.batch_size > 8:
+            raise KeyboardInterrupt
+        return fit(self, job)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Embedding, "fit", stop_in_trial_2)
+        search.run(candidates)
+    trained.clear()
+    assert all(trial.scores for trial in search.run(candidates))
+    assert sorted(family.batch_size for family in trained) == [16, 32]
+
+
+def test_a_trial_that_diverges_is_passed_over(search):
+    broken, sound = trials = search.run(
+        [Embedding(epochs=2, learning_rate=r) for r in (1e38, 0.01)]
+    )
+    assert broken.scores is None
+    assert search.best(trials) is sound
+    with pytest.raises(InputError, match="diverged in every trial"):
+        search.best([broken])
+
+
+def test_early_stopping_keeps_the_best_epoch(search):
+    [trial] = search.run([Embedding(epochs=200, patience=2, learning_rate=0.02)])
+    accuracies = [epoch["validation_accuracy"] for epoch in trial.curve]
+    assert len(accuracies) < 50
+    assert accuracies[trial.final.epochs - 1] == max(accuracies)
+    assert not trial.final.needs_validation
+
+
+@pytest.mark.parametrize("optimizer", ["adamax", "nadam", "rmsprop", "sgd"])
+def test_other_optimizers_train_through_keras(search, optimizer):
+    [trial] = search.run([Embedding(epochs=3, optimizer=optimizer, learning_rate=0.05, bigrams=9)])
+    assert trial.curve[-1]["loss"] < trial.curve[0]["loss"]
+
+
+def test_the_bake_off_measures_each_family_and_leaves_out_what_would_not_fit(search):
+    trials = search.run([Svm(), Embedding(epochs=1)])
+    assert all(trial.megabytes is not None and trial.texts_per_second for trial in trials)
+    huge = Size(rows=3_000_000, words=6 * 10**8, bytes=3 * 10**9, classes=2, has_labels=True)
+    assert set(map(type, ModelSettings(name="auto").candidates(huge))) == {Embedding}
+    assert len(set(map(type, ModelSettings(name="auto").candidates(SMALL)))) == 4
+
+
+def test_rows_sorted_by_class_are_mixed_across_windows(tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus_module, "_WINDOW_IDS", 1000)
+    [corpus] = corpora(tmp_path, sorted(tickets(600), key=lambda row: row["team"]))
+    spool = corpus.spool(Embedding().reader(corpus))
+    windows = list(spool.windows(np.random.default_rng(0).permutation(600), batch_size=16))
+    assert len(windows) > 10
+    assert all(len(set(labels)) == 3 for _, _, labels in windows)
+    assert sum(len(ids) for ids, _, _ in windows) == corpus.lengths.sum()
+
+
+@pytest.mark.parametrize("family", [Svm(c=0.01), Embedding(epochs=2, learning_rate=0.003)], ids=["svm", "embedding"])
+def test_class_weights_find_more_of_a_rare_class(tmp_path, family):
+    rows = [row for n, row in enumerate(tickets(900)) if row["team"] != "outage" or n < 45]
+    train, validation = corpora(tmp_path, rows, tickets(90, seed=1))
+
+    def found(family):
+        *_, last = family.fit(job(train, validation))
+        return np.sum(last.validation.argmax(1)[validation.labels == 2] == 2)
+
+    assert found(family.model_copy(update={"class_weights": "balanced"})) > found(family) + 10
