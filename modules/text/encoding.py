@@ -1,6 +1,5 @@
 """Runs a shard of examples through Transform's saved graph."""
 
-import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -9,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 from etils import epath
+from joblib import cpu_count
 
 from .. import shards
 from ..dataset import LABEL, TEXT
@@ -27,7 +27,7 @@ def encode_shard(graph: str, recipe: str, source: epath.Path, target: epath.Path
         return {IDS: ids, TEXT: shards.strings(tokens.text.numpy()), LABEL: batch[LABEL]}
 
     # TensorFlow's string ops use one core each, and release the GIL.
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with ThreadPoolExecutor(cpu_count()) as threads:
         batches = list(threads.map(encode, shards.read([source], [TEXT, LABEL])))
     shards.write(target, batches)
     size: Counter[str] = Counter()

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import threading
 import time
 from collections import defaultdict
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from joblib import cpu_count
 
 from ..dataset import digest
 from ..errors import InputError
@@ -64,7 +64,7 @@ class Search:
         passes = sum(max(family.passes for family in group) for group in groups.values())
         self._bar = progress(f"{len(candidates)} trials", passes * len(self.train.labels))
         side_by_side = all(family.shares_cores for family in candidates)
-        with self._bar, ThreadPoolExecutor(os.cpu_count() if side_by_side else 1) as threads:
+        with self._bar, ThreadPoolExecutor(cpu_count() if side_by_side else 1) as threads:
             try:
                 finished = list(threads.map(self._resume, groups.values()))
             except BaseException:
