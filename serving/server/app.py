@@ -112,7 +112,12 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         logging.getLogger(__name__).exception("A request failed")
         message, status = "The request failed. The server's log has the cause.", 500
     # aiohttp reads bytes that are not UTF-8 in a path or a header as surrogates.
-    return _json({"error": message.encode(errors="replace").decode()}, status)
+    response = _json({"error": message.encode(errors="replace").decode()}, status)
+    if request.content.exception():
+        # Or aiohttp would read on in the damaged body, and log a traceback.
+        request.content.feed_eof()
+        response.force_close()
+    return response
 
 
 @web.middleware

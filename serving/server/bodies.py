@@ -162,7 +162,7 @@ def _only_text(features: dict[str, list[Any]]) -> Text:
     if not isinstance(values[0], str | bytes):
         raise Refusal(f"Key: {key}. Data types don't match. Expected type: string")
     if len(values) > 1:
-        raise Refusal(f"Key: {key}. Number of bytes values != expected. Values size: {len(values)}")
+        raise Refusal(f"Key: {key}. Can't parse serialized Example. It has {len(values)} values.")
     return values[0]
 
 

@@ -1,12 +1,14 @@
 """Runs the embedded server until a signal stops it."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from aiohttp import web
@@ -23,6 +25,9 @@ def run(folder: Path, claimed: socket.socket, on_ready: Callable[[], None]) -> N
     # At once, or a second server could bind the same port while this one loads its model.
     claimed.listen(_BACKLOG)
     with chatter_to(Path(os.devnull)):
+        import_module("tensorflow")
+        # Otherwise each full collection walks all of TensorFlow's objects, while requests wait.
+        gc.freeze()
         watcher = Watcher(folder)
     # While a version loads, each read and write of a socket waits this long for the interpreter.
     sys.setswitchinterval(0.0002)

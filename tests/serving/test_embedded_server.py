@@ -73,10 +73,13 @@ def test_a_small_body_cannot_ask_for_a_huge_job(embedded):
         {"data": b"not gzip", "headers": {"Content-Encoding": "gzip"}},
         {"body": {"instances": [["a"], ["b"]]}},
         {"body": {"inputs": "a"}},
+        {"body": {"inputs": ["no tf.Example"], "signature_name": "classify"}},
     ],
 )
 def test_garbage_is_the_clients_mistake(embedded, options):
     assert embedded.post(":predict", **options).status_code == 400
+    assert embedded.get().ok
+    assert "Traceback" not in embedded.log.read_text()
 
 
 def test_a_client_that_stalls_holds_up_nobody(embedded):
