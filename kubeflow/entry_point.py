@@ -31,10 +31,12 @@ def run_task(options: argparse.Namespace, beam: list[str], scratch: Path) -> Non
     if preflight.CONFIG in inputs.get("parameterValues", {}):
         inputs["parameterValues"] = preflight.settled(inputs["parameterValues"])
     if options.path:
+        answer: Path | epath.Path = Path(outputs["outputFile"])
         _use_local_paths(task, options.path, scratch)
     else:
-        # TFX keeps its scratch files beside this one, where Beam's workers must reach them.
+        # On Vertex AI. TFX keeps its scratch files beside this one, for Beam's workers too.
         outputs["outputFile"] = _in_bucket(outputs["outputFile"])
+        answer = epath.Path(outputs["outputFile"])
     own = _set_aside_kubeflows_outputs(outputs["artifacts"])
     _restore_types(task, json.loads(options.json_serialized_inputs_spec_args))
 
@@ -48,7 +50,6 @@ def run_task(options: argparse.Namespace, beam: list[str], scratch: Path) -> Non
         for key, metadata in shown.items():
             uri = _only(given["outputs"]["artifacts"][key])["uri"]
             result["artifacts"][key] = {"artifacts": [{"uri": uri, "metadata": metadata}]}
-    answer = _openable(given["outputs"]["outputFile"])
     answer.parent.mkdir(parents=True, exist_ok=True)
     answer.write_text(json.dumps(result, allow_nan=False))
 
@@ -94,10 +95,6 @@ def _run_tfx(task: Message, options: argparse.Namespace, beam: list[str]) -> Mes
 
 def _in_bucket(path: str) -> str:
     return "gs://" + path.removeprefix("/gcs/") if path.startswith("/gcs/") else path
-
-
-def _openable(address: str) -> Any:
-    return epath.Path(address) if "://" in address else Path(address)
 
 
 def _only(artifacts: Message) -> Message:

@@ -40,7 +40,7 @@ def check(config: Config, image: str, target: str) -> None:
 def _check_beam(options: tuple[str, ...], target: str) -> None:
     for option in options:
         name, _, value = option.partition("=")
-        if not name.startswith("--"):
+        if not name.startswith("--") or option == "--runner":
             raise InputError(f"Write each of Beam's options as --NAME=VALUE, unlike {option!r}.")
         in_pod = re.search("direct|fnapi", value, re.IGNORECASE)
         if target == KUBEFLOW and name == "--runner" and not in_pod:
