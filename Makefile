@@ -11,7 +11,7 @@ BASELINE ?= ../shared/baseline
 STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
 	print('1.16' if v and tuple(map(int, v.split('.')[:2])) < (2, 39) else '1.21')")
 
-.PHONY: demo install test lint test-newer test-flink bench
+.PHONY: demo install test lint test-newer test-workers test-flink bench
 
 demo: install
 	$(BIN)/textmill run sample --no-tune --workspace demo-workspace
@@ -48,8 +48,15 @@ test-newer: | $(UV)
 	python3 .ci/newer_stack.py $(UV)
 	.venv-1.21/bin/python -m pytest $(TESTS)
 
+# Beam's steps on worker processes, and on Flink, each compared with the local run.
+test-workers: install
+	$(BIN)/python tests/engines/compare.py processes
+
 test-flink: install
-	$(BIN)/python tests/flink/compare.py
+	beam=$$($(BIN)/python -c "from importlib.metadata import version; print(version('apache-beam'))") && \
+		mvn --quiet dependency:copy -DoutputDirectory=.cache \
+		-Dartifact=org.apache.beam:beam-runners-flink-1.20-job-server:$$beam && \
+		$(BIN)/python tests/engines/compare.py flink .cache/beam-runners-flink-1.20-job-server-$$beam.jar
 
 bench: install
 	$(UV) pip install --quiet --python $(BIN)/python --constraints constraints/tfx-$(STACK).txt \

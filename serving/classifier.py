@@ -62,7 +62,7 @@ class Classifier:
         self._run(self._tensor([""]))  # The first call builds the kernels.
 
     @overload
-    def predict(self, texts: str) -> Prediction: ...
+    def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
     def predict(self, texts: Iterable[str]) -> list[Prediction]: ...
     def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
@@ -80,7 +80,7 @@ class Classifier:
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)
 
-    def logits(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    def logits(self, texts: Iterable[str]) -> np.ndarray:
         """The scores before the softmax, which still differ where probabilities round to 1."""
         import numpy as np
 

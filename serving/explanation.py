@@ -1,6 +1,7 @@
 """Explains any kind of model in one way: leave a word out, and see how the answer moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    text: str, classes: list[str], logits: Callable[[list[str]], np.ndarray]
+    text: str, classes: list[str], logits: Callable[[Iterable[str]], np.ndarray]
 ) -> Explanation:
     words = list(_WORD.finditer(text))
     if len(words) > MAX_WORDS:
@@ -43,8 +44,8 @@ def explain(
             f"This text has {len(words):,} words, and up to {MAX_WORDS:,} can be explained. "
             "Explain a part of it."
         )
-    without = [f"{text[: word.start()]} {text[word.end() :]}" for word in words]
-    scores = logits([text, *without]).astype(np.float64)
+    without = (f"{text[: word.start()]} {text[word.end() :]}" for word in words)
+    scores = logits(chain([text], without)).astype(np.float64)
     answer = int(scores[0].argmax())
     # In log-odds, since a confident answer's probability hardly moves.
     odds = scores[:, answer] - np.logaddexp.reduce(np.delete(scores, answer, axis=1), axis=1)

@@ -31,11 +31,16 @@ class Embedding(Network):
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
-        batches = {"batch_size": [32, 64, 128]}
         if not size.has_labels:
-            return {"epochs": [10, 20, 30], **batches}
-        # People's labels are noisier than a lexicon's, and ten epochs already overfit them.
-        return {"vocabulary": [5000, 10_000, 20_000], **batches, "epochs": [50], "patience": [5]}
+            return {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]}
+        # People's labels are noisier than a lexicon's, so ten epochs may already overfit them.
+        return {
+            "vocabulary": [5000, 20_000],
+            "bigrams": [0, 100_000],
+            "batch_size": [32, 128],
+            "epochs": [50],
+            "patience": [4],
+        }
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:

@@ -22,12 +22,17 @@ MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
 
 
 def _richest_features(size: Size) -> str | None:
-    """Each class is one more pass over all features, so many classes lower the limits."""
-    if size.bytes <= MAX_CHARACTER_BYTES and size.bytes * size.classes <= 400_000_000:
+    if size.bytes <= MAX_CHARACTER_BYTES and _work("char_tfidf", size) <= 6e8:
         return "char_tfidf"
-    if size.words <= MAX_WORDS and size.words * size.classes <= 1_000_000_000:
+    if size.words <= MAX_WORDS and _work("ngram_tfidf", size) <= 2e9:
         return "ngram_tfidf"
     return None
+
+
+def _work(features: str, size: Size) -> float:
+    """About how many feature values one fit goes through: each class is a pass over them all."""
+    values = 2.5 * size.bytes if features == "char_tfidf" else 1.5 * size.words
+    return values * (size.classes if size.classes > 2 else 1)
 
 
 class Linear(Family):
@@ -44,7 +49,7 @@ class Linear(Family):
 
     @abstractmethod
     def solve(
-        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+        self, features: csr_matrix, row_weights: np.ndarray, job: Job
     ) -> tuple[np.ndarray, np.ndarray]:
         """The weights (features x classes) and biases whose highest score is the prediction."""
 
@@ -76,12 +81,12 @@ class NaiveBayes(Linear):
         return {"features": [features], "alpha": [0.03, 0.1]} if features else None
 
     def solve(
-        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+        self, features: csr_matrix, row_weights: np.ndarray, job: Job
     ) -> tuple[np.ndarray, np.ndarray]:
         import numpy as np
         from sklearn.naive_bayes import MultinomialNB
 
-        classes = np.arange(len(job.train.classes))
+        labels, classes = job.train.labels, np.arange(len(job.train.classes))
         model = MultinomialNB(alpha=self.alpha).partial_fit(features, labels, classes, row_weights)
         job.advance(len(labels))
         # A class with no training row has a prior of minus infinity.
@@ -98,11 +103,13 @@ class OneAgainstRest(Linear):
     def estimator(self, seed: int) -> Any: ...
 
     def solve(
-        self, features: csr_matrix, labels: np.ndarray, row_weights: np.ndarray, job: Job
+        self, features: csr_matrix, row_weights: np.ndarray, job: Job
     ) -> tuple[np.ndarray, np.ndarray]:
-        from ..training import linear_fit
+        from ..training import one_against_rest
 
-        return linear_fit.one_against_rest(self, features, labels, row_weights, job)
+        return one_against_rest.fit(
+            self.estimator(job.seed), self.evidence, features, row_weights, job
+        )
 
 
 class Logistic(OneAgainstRest):
@@ -132,9 +139,11 @@ class Svm(OneAgainstRest):
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
-        features = _richest_features(size)
-        grid: Grid = {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
-        return grid if features else None
+        if not (features := _richest_features(size)):
+            return None
+        if _work(features, size) > 3e8:
+            return {"features": [features], "evidence": [0.5], "c": [0.15, 0.5]}
+        return {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
 
     def estimator(self, seed: int) -> Any:
         from sklearn.svm import LinearSVC

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import tensorflow as tf
 from etils import epath
 from sklearn.metrics import confusion_matrix, f1_score
@@ -44,7 +45,7 @@ def _part(corpus: Corpus, share: float, seed: int, folder: epath.Path) -> Corpus
     batches = (
         {name: column.filter(keep) for name, column in batch.items()}
         for batch in shards.read(corpus.files)
-        for keep in [random.random(len(batch[LABEL])) < share]
+        for keep in [pa.array(random.random(len(batch[LABEL])) < share)]
     )
     shards.write(path, batches)
     return Corpus([path], corpus.classes, list(corpus.vocabulary))

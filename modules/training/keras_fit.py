@@ -12,6 +12,8 @@ from ..text.tokens import TOKENS_SPEC, Tokens
 from .corpus import Spool
 from .layers import by_class
 
+do_not_convert = tf.autograph.experimental.do_not_convert
+
 
 def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
     keras.utils.set_random_seed(job.seed)
@@ -24,6 +26,8 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
     )
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
     model.compile(optimizer, loss, metrics=["accuracy"], weighted_metrics=[])
+    # AutoGraph does not know tf_keras for a library, and would spend ten seconds rewriting it.
+    model.train_step = do_not_convert(model.train_step)
     class_weights = network.weight_of_classes(job.train).astype(np.float32)
     shuffler = np.random.default_rng(job.seed)
 
@@ -36,7 +40,7 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
 
         signature = (TOKENS_SPEC, tf.TensorSpec([None], tf.int32))
         return tf.data.Dataset.from_generator(batches, output_signature=signature).map(
-            lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y))
+            do_not_convert(lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y)))
         )
 
     body, head = keras.Model(model.input, model.layers[-1].input), model.layers[-1]

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from ..errors import InputError
 from ..models.family import Checkpoint, Job, Predictor
-from ..models.linear import MAX_CHARACTER_BYTES, MAX_WORDS, Linear, OneAgainstRest
+from ..models.linear import MAX_CHARACTER_BYTES, MAX_WORDS, Linear
 from ..text.ngrams import Recipe, Vectoriser
 from ..text.tokens import Tokens
 
@@ -25,7 +25,7 @@ def fit(linear: Linear, job: Job) -> Checkpoint:
     key = (linear.features, linear.max_features, linear.reader(job.train))
     vectoriser, train, validation = job.train.prepared(key, lambda: _features(linear, job))
     labels = job.train.labels
-    weights, biases = linear.solve(train, labels, linear.weight_of_classes(job.train)[labels], job)
+    weights, biases = linear.solve(train, linear.weight_of_classes(job.train)[labels], job)
     weights, biases = weights.astype(np.float32), biases.astype(np.float32)
     accuracy = float(np.mean((train @ weights + biases).argmax(1) == labels))
 
@@ -69,47 +69,6 @@ def _features(linear: Linear, job: Job) -> tuple[Vectoriser, csr_matrix, csr_mat
         for corpus in (train, job.validation)
     ]
     return vectoriser, matrices[0], matrices[1]
-
-
-def one_against_rest(
-    linear: OneAgainstRest,
-    features: csr_matrix,
-    labels: np.ndarray,
-    row_weights: np.ndarray,
-    job: Job,
-) -> tuple[np.ndarray, np.ndarray]:
-    """One model for each class. Of two classes only the second needs one; the first scores 0."""
-    classes, width = len(job.train.classes), features.shape[1]
-    weights, biases = np.zeros((classes, width), np.float32), np.zeros(classes)
-    rows_with = np.bincount(features.indices, minlength=width)
-    # scikit-learn would make this float64 copy again for every class.
-    scaled = csr_matrix(
-        (features.data.astype(np.float64), features.indices, features.indptr), features.shape
-    )
-    targets = range(classes == 2, classes)
-    for target in targets:
-        members = labels == target
-        job.advance(len(labels) / len(targets))
-        if not members.any():
-            biases[target] = -1e4
-            continue
-        scale = np.ones(width)
-        if linear.evidence:
-            inside = np.bincount(features[members].indices, minlength=width)
-            scale = _evidence(inside, rows_with - inside) ** linear.evidence
-            np.multiply(features.data, scale[features.indices], out=scaled.data)
-        model = linear.estimator(job.seed).fit(scaled, members, sample_weight=row_weights)
-        weights[target], biases[target] = model.coef_[0] * scale, model.intercept_[0]
-    return np.ascontiguousarray(weights.T), biases
-
-
-def _evidence(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-    """The size of each feature's log-count ratio (Wang and Manning, 2012).
-
-    Smoothing is shared by the sides' sizes, or every rare feature would speak for a small class.
-    """
-    share = (inside.sum() + 1) / (inside.sum() + outside.sum() + 2)
-    return np.abs(np.log((inside / share + 2) / (outside / (1 - share) + 2)))
 
 
 def _calibrate(scores: np.ndarray, labels: np.ndarray) -> float:

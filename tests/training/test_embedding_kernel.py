@@ -25,6 +25,7 @@ def plain_model(vocabulary, dimension, classes):
     )
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
     model.compile("adam", loss, metrics=["accuracy"])
+    model.train_step = tf.autograph.experimental.do_not_convert(model.train_step)
     return model
 
 

@@ -100,7 +100,7 @@ def test_rows_sorted_by_class_are_mixed_across_windows(tmp_path, monkeypatch):
     assert sum(len(ids) for ids, _, _ in windows) == corpus.lengths.sum()
 
 
-@pytest.mark.parametrize("family", [Svm(c=0.01), Embedding(epochs=2, learning_rate=0.003)], ids=["svm", "embedding"])
+@pytest.mark.parametrize("family", [Svm(c=0.01), Embedding(epochs=6)], ids=["svm", "embedding"])
 def test_class_weights_find_more_of_a_rare_class(tmp_path, family):
     rows = [row for n, row in enumerate(tickets(900)) if row["team"] != "outage" or n < 45]
     train, validation = corpora(tmp_path, rows, tickets(90, seed=1))
