@@ -69,13 +69,14 @@ class Executor(executor.Executor):
         findings = read_json(folder(inputs, "anomalies") / FINDINGS)
         passed = all(check.passed for check in checks)
         best = gate.best_version(table, rivals) if passed else None
+        blessed = passed or config["force"]
         decision = {
-            "blessed": passed or config["force"],
+            "blessed": blessed,
             "compared_with": in_service,
             "card": model.card | card.describe(dataset, findings, scores, checks, best),
         }
         write_json(folder(outputs, "blessing") / DECISION, decision)
-        _mark(outputs, blessed=decision["blessed"])
+        _mark(outputs, blessed=blessed)
 
 
 def _mark(outputs: Artifacts, *, blessed: bool) -> None:

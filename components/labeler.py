@@ -48,7 +48,7 @@ class Executor(base_beam_executor.BaseBeamExecutor):
             dataset.counts[split] = dict(Counter(dataset.counts.get(split)) + Counter(counts))
             if abstained:
                 dataset.skipped[ABSTAINED] = dataset.skipped.get(ABSTAINED, 0) + abstained
-        dataset.labeler = labeler and labeler.model_dump()
+        dataset.labeler = labeler.model_dump() if labeler else None
         dataset.recipe = digest(dataset.recipe, config)
         # Here rather than in ExampleValidator, since StatisticsGen fails on an empty split.
         anomalies.check_usable(dataset)

@@ -42,7 +42,7 @@ def spec(
 ) -> type[types.ComponentSpec]:
     """A component spec with `custom_config`, and all that the `stock` component's has."""
     inherited = stock.SPEC_CLASS if stock else None
-    added = {
+    added: dict[str, dict[str, Any]] = {
         "INPUTS": {key: ChannelParameter(type=kind) for key, kind in (inputs or {}).items()},
         "OUTPUTS": {key: ChannelParameter(type=kind) for key, kind in (outputs or {}).items()},
         "PARAMETERS": {

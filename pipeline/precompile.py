@@ -10,7 +10,8 @@ def precompile() -> None:
     label_texts(LabelerSettings(), ["good"])
     shapes = [(3, 2), (2, 2), (2,), (2, 1), (1,)]
     trainer = Trainer([np.ones(shape, np.float32) for shape in shapes], learning_rate=0.001)
-    trainer.train(np.int32([2]), np.int64([0, 1]), np.int32([1]), np.ones(2), batch_size=1)
+    one = np.ones(1, np.int32)
+    trainer.train(one, np.arange(2), one, np.ones(2), batch_size=1)
     trainer.keras_weights()
 
 

@@ -25,7 +25,8 @@ class Tokens(NamedTuple):
 
     def keep(self, mask: tf.Tensor) -> "Tokens":
         kept = tf.where(mask)[:, 0]
-        return Tokens(*(tf.gather(part, kept) for part in self[:3]), self.text)
+        ids, rows, positions = (tf.gather(part, kept) for part in self[:3])
+        return Tokens(ids, rows, positions, self.text)
 
     def renumbered(self) -> "Tokens":
         """Closes the gaps that `keep` leaves in the positions."""
@@ -46,7 +47,8 @@ class Tokens(NamedTuple):
         return cls(*map(tf.constant, parts))
 
 
-TOKENS_SPEC = Tokens(*[tf.TensorSpec([None], tf.int64)] * 3, tf.TensorSpec([None], tf.string))
+_NUMBERS = tf.TensorSpec([None], tf.int64)
+TOKENS_SPEC = Tokens(_NUMBERS, _NUMBERS, _NUMBERS, tf.TensorSpec([None], tf.string))
 
 
 class Encoder(tf.Module):

@@ -5,6 +5,7 @@ is one Arrow table, which is faster and holds millions of distinct words in litt
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import apache_beam as beam
 import numpy as np
@@ -25,7 +26,7 @@ _SCHEMA = pa.schema({"word": pa.large_binary(), "count": pa.int64()})
 class _CountWords(beam.CombineFn):
     def __init__(self, rows: int) -> None:
         self._rows = rows
-        self._bar = None
+        self._bar: Any = None
 
     def create_accumulator(self) -> list[pa.Table]:
         return [_SCHEMA.empty_table()]

@@ -127,7 +127,7 @@ def _backward(
 def _cross_entropy(logits: Array, label: int, errors: Array) -> tuple[float, bool]:
     """Fills in the loss's gradient, and returns the loss and whether the answer is right."""
     if len(logits) == 1:
-        margin = np.float64(logits[0] if label else -logits[0])
+        margin = float(logits[0] if label else -logits[0])
         errors[0] = (-1 if label else 1) / (1 + np.exp(min(margin, 40.0)))
         return max(-margin, 0.0) + np.log1p(np.exp(-abs(margin))), margin > 0
     best, total = np.argmax(logits), 0.0

@@ -35,8 +35,8 @@ def coverage(reader: WordReader, validation: Corpus) -> dict[str, float]:
     for tokens in validation.batches():
         ids = table[tokens.ids.numpy()]
         lengths = np.bincount(tokens.rows.numpy()[ids > 0], minlength=len(tokens.text))
-        unknown, words = unknown + np.sum(ids == UNKNOWN), words + lengths.sum()
-        cut, rows = cut + np.sum(lengths > (reader.length or np.inf)), rows + len(lengths)
+        unknown, words = unknown + int(np.sum(ids == UNKNOWN)), words + lengths.sum()
+        cut, rows = cut + int(np.sum(lengths > (reader.length or np.inf))), rows + len(lengths)
     return {"unknown_words": float(unknown / max(words, 1)), "texts_cut_short": float(cut / rows)}
 
 

@@ -53,7 +53,7 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
         return Predictor(lambda x: logits(network.inputs(reader, reader(x))), model.variables, [])
 
     train = dataset(job.train.spool(reader), training=True)
-    validation = job.validation and dataset(job.validation.spool(reader), training=False)
+    validation = dataset(job.validation.spool(reader), training=False) if job.validation else None
     for _ in range(network.epochs):
         history = model.fit(train, verbose=0).history
         scores = None
