@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..text.words import WordReader
     from ..training.corpus import Corpus
 
+_RESTRAINED: Grid = {"dimension": [32], "length": [5000], "epochs": [50], "patience": [4]}
+
 
 class Embedding(Network):
     vocabulary: VocabularySize = 5000
@@ -33,26 +35,24 @@ class Embedding(Network):
     def default_grid(cls, size: Size) -> Grid:
         if not size.has_labels:
             return {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]}
-        # People's labels are noisier than a lexicon's, so ten epochs may already overfit them.
+        # People's labels are noisier than a lexicon's. A narrower table, whole texts, larger
+        # batches and early stopping all overfit them less.
         return {
             "vocabulary": [5000, 20_000],
-            "bigrams": [0, 100_000],
-            "batch_size": [32, 128],
-            "epochs": [50],
-            "patience": [4],
+            "bigrams": [0, min(500_000, size.words // 4)],
+            "batch_size": [128, 256] if size.rows > 10_000 else [8, 32],
+            **_RESTRAINED,
         }
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
-        large = size.rows > 100_000
+        if size.rows > 100_000:
+            wide = {"vocabulary": [50_000], "bigrams": [0, 1_000_000], "batch_size": [256]}
+            return wide | _RESTRAINED | {"epochs": [20], "patience": [2]}
         return {
-            "vocabulary": [50_000 if large else 20_000],
-            "bigrams": [0, 200_000] if large else [0],
-            "dimension": [64],
-            "batch_size": [128 if large else 32],
-            "epochs": [10 if large else 30],
-            "patience": [2 if large else 4],
-        }
+            "vocabulary": [20_000],
+            "batch_size": [128 if size.rows > 10_000 else 16],
+        } | _RESTRAINED
 
     @property
     def shares_cores(self) -> bool:

@@ -1,7 +1,7 @@
 """A model's own view of Transform's ids: its vocabulary size, length, stems and stop words."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +15,7 @@ _DROPPED = -1
 
 @dataclass(frozen=True)
 class WordReader:
-    vocabulary: tuple[str, ...]
+    vocabulary: tuple[str, ...] = field(repr=False)
     size: int
     length: int | None = None
     stop_words: bool = False
