@@ -18,8 +18,10 @@ GLIBC = (2, 39)
 RUNTIME = VENV / "runtime"
 SYSROOT = RUNTIME / "x86_64-conda-linux-gnu" / "sysroot" / "lib64"
 # A library with a search path of its own ignores Python's, and would find the system's copies.
-PRELOADED = ("libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1")
-PRELOADED += ("libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6")
+PRELOADED = {
+    "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1", "libresolv.so.2",
+    "libgcc_s.so.1", "libstdc++.so.6",
+}  # fmt: skip
 
 
 def run(*command: object) -> str:
@@ -55,7 +57,7 @@ def patch_python() -> None:
     for library in needed:
         if "$ORIGIN" in library:  # Some of uv's Pythons name libpython by its place beside them.
             run(patchelf, "--replace-needed", library, Path(library).name, copy)
-    for library in sorted(set(PRELOADED) - set(needed)):
+    for library in sorted(PRELOADED - set(needed)):
         run(patchelf, "--add-needed", library, copy)
     copy.replace(PYTHON)
 

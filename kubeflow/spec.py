@@ -61,7 +61,7 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
         pipeline_name=config.kubeflow.name,
         pipeline_root=config.pipeline_root or "",
         components=steps,
-        beam_pipeline_args=beam_options(_with_image(config.beam, image), None),
+        beam_pipeline_args=[*beam_options(_with_image(config.beam, image), None)],
     )
     settings = runner.KubeflowV2DagRunnerConfig(
         default_image=image,
