@@ -111,6 +111,11 @@ class Family(Section):
         return False
 
     @property
+    def shares_epochs(self) -> bool:
+        """Whether a training with fewer epochs is the start of one with more."""
+        return True
+
+    @property
     def shares_cores(self) -> bool:
         """Whether trials use one core each and give the same result side by side."""
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -29,6 +30,16 @@ class Network(Family):
     learning_rate: PositiveFloat = 0.001
     # Stops after this many epochs without a better validation score, and keeps the best epoch.
     patience: PositiveInt | None = None
+    # Lowers the learning rate in a straight line, to 0 at the end of the last epoch.
+    anneal: bool = False
+
+    @property
+    def shares_epochs(self) -> bool:
+        return not self.anneal
+
+    def annealing_steps(self, corpus: Corpus) -> int | None:
+        batches = math.ceil(len(corpus.labels) / self.batch_size)
+        return self.epochs * batches if self.anneal else None
 
     @property
     def needs_validation(self) -> bool:

@@ -21,7 +21,7 @@ def fit(embedding: Embedding, job: Job) -> Iterator[Checkpoint]:
     reader = embedding.reader(job.train)
     with _building:
         start = embedding.build(reader, len(job.train.classes), job.seed).get_weights()
-    trainer = Trainer(start, embedding.learning_rate)
+    trainer = Trainer(start, embedding.learning_rate, embedding.annealing_steps(job.train))
     train, size = job.train.spool(reader), embedding.batch_size
     validation = job.validation and job.validation.spool(reader)
     class_weights = embedding.weight_of_classes(job.train)

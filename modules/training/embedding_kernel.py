@@ -25,7 +25,10 @@ class Weights(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, keras_weights: list[Array], learning_rate: float) -> None:
+    def __init__(
+        self, keras_weights: list[Array], learning_rate: float, anneal_over: int | None = None
+    ) -> None:
+        """With `anneal_over`, the rate falls in a straight line to 0 at that step."""
         table, hidden, hidden_bias, output, output_bias = keras_weights
         self._weights = Weights(
             _aligned(table),
@@ -37,8 +40,10 @@ class Trainer:
         )
         # The step at which each row last had a gradient, and the number of steps made.
         self._last, self._steps = np.zeros(len(table), np.int64), 0
-        steps = np.arange(1, _CORRECTED_STEPS + 1)
+        steps = np.arange(1, (anneal_over or _CORRECTED_STEPS) + 1)
         self._rates = learning_rate * np.sqrt(1 - BETA_2**steps) / (1 - BETA_1**steps)
+        if anneal_over:
+            self._rates *= 1 - (steps - 1) / anneal_over
 
     def train(
         self,
@@ -81,7 +86,7 @@ def _catch_up(
     """
     total, weighted, decay, root = 0.0, 0.0, 1.0, 1.0
     for step in range(since, min(now, since + _HORIZON)):
-        rate = rates[min(step, _CORRECTED_STEPS - 1)] * decay
+        rate = rates[min(step, len(rates) - 1)] * decay
         total += rate
         weighted += rate * root
         decay *= BETA_1

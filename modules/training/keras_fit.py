@@ -24,6 +24,10 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
         {"class_name": network.optimizer, "config": {"learning_rate": network.learning_rate}},
         use_legacy_optimizer=True,
     )
+    if steps := network.annealing_steps(job.train):
+        optimizer.learning_rate = keras.optimizers.schedules.PolynomialDecay(
+            network.learning_rate, steps, 0
+        )
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
     model.compile(optimizer, loss, metrics=["accuracy"], weighted_metrics=[])
     # AutoGraph does not know tf_keras for a library, and would spend ten seconds rewriting it.

@@ -58,7 +58,8 @@ class Search:
         # Candidates that differ only in epochs are checkpoints of one training.
         groups = defaultdict(list)
         for family in candidates:
-            groups[digest(name_of(family), _settings(family) | {"epochs": 0})].append(family)
+            ignored = {"epochs": 0} if family.shares_epochs else {}
+            groups[digest(name_of(family), _settings(family) | ignored)].append(family)
         self._bake_off = len(set(map(type, candidates))) > 1
         self._stopped = threading.Event()
         passes = sum(max(family.passes for family in group) for group in groups.values())

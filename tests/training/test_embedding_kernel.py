@@ -11,7 +11,7 @@ from textmill.modules.training.embedding_kernel import Trainer
 from textmill.modules.training.layers import padded
 
 
-def plain_model(vocabulary, dimension, classes):
+def plain_model(vocabulary, dimension, classes, rate=0.001):
     keras.utils.set_random_seed(0)
     model = keras.Sequential(
         [
@@ -24,7 +24,7 @@ def plain_model(vocabulary, dimension, classes):
         ]
     )
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
-    model.compile("adam", loss, metrics=["accuracy"])
+    model.compile(keras.optimizers.Adam(rate), loss, metrics=["accuracy"])
     model.train_step = tf.autograph.experimental.do_not_convert(model.train_step)
     return model
 
@@ -56,15 +56,18 @@ def test_weights_loss_and_accuracy_equal_keras_after_300_steps(classes, class_we
     assert right / len(labels) == pytest.approx(history["accuracy"][0], abs=1e-3)
 
 
-@pytest.mark.parametrize("teams", [("billing", "outage"), ("account", "billing", "outage")])
-def test_the_exported_ops_give_the_outputs_of_keras_after_the_same_epochs(tmp_path, teams):
+@pytest.mark.parametrize(
+    ("teams", "anneal"), [(("billing", "outage"), False), (("account", "billing", "outage"), True)]
+)
+def test_the_exported_ops_give_the_outputs_of_keras_after_the_same_epochs(tmp_path, teams, anneal):
     [corpus] = corpora(tmp_path, tickets(200, teams=teams))
-    family = Embedding(vocabulary=40, dimension=8, length=7, epochs=3)
+    family = Embedding(vocabulary=40, dimension=8, length=7, epochs=3, anneal=anneal)
     *_, last = family.fit(job(corpus, seed=5))
 
     reader, [tokens] = family.reader(corpus), corpus.batches()
     ids, shuffler = padded(reader(tokens)).numpy(), np.random.default_rng(5)
-    model = plain_model(40, 8, len(teams))
+    rate = keras.optimizers.schedules.PolynomialDecay(0.001, 21, 0) if anneal else 0.001
+    model = plain_model(40, 8, len(teams), rate)
     model.set_weights(family.build(reader, len(teams), seed=5).get_weights())
     for order in (shuffler.permutation(200) for _ in range(3)):
         model.fit(ids[order], corpus.labels[order], batch_size=32, shuffle=False, verbose=0)

@@ -41,6 +41,12 @@ def test_a_checkpoint_is_the_model_that_fewer_epochs_would_give(search):
     assert checkpoint.scores == alone.scores
 
 
+@pytest.mark.parametrize("optimizer", ["adam", "rmsprop"])
+def test_annealed_trials_are_trained_apart(search, optimizer):
+    trials = search.run([Embedding(epochs=n, anneal=True, optimizer=optimizer) for n in (1, 3)])
+    assert trials[0].curve[0]["validation_loss"] > trials[1].curve[0]["validation_loss"]
+
+
 def test_a_stopped_search_resumes(search, trained, monkeypatch):
     candidates = [Embedding(epochs=1, batch_size=size) for size in (8, 16, 32)]
     fit = Embedding.fit
