@@ -34,14 +34,21 @@ def _signature(folder: Path, posts: Path) -> float:
     serve = model.signatures["serving_default"]
     requests = [post["content"].encode() for post in read_jsonl(posts, TEXTS)]
     if "examples" in serve.structured_input_signature[1]:
-        examples = ({"feature": {"content": {"bytes_list": {"value": [x]}}}} for x in requests)
-        requests = [tf.train.Example(features=each).SerializeToString() for each in examples]
+        requests = list(map(_as_example, requests))
 
     def seconds(size: int) -> float:
         batches = [tf.constant(requests[i : i + size]) for i in range(0, TEXTS, size)]
         return best_of(5, lambda: list(map(serve, batches)))
 
     return min(seconds(BATCH), seconds(BATCH // 8))
+
+
+def _as_example(text: bytes) -> bytes:
+    import tensorflow as tf
+
+    example = tf.train.Example()
+    example.features.feature["content"].bytes_list.value.append(text)
+    return example.SerializeToString()
 
 
 def whole_file(bench: Bench) -> Iterator[str]:

@@ -1,5 +1,17 @@
 """The pushed model: its contract, its versions, and prediction. Nothing here needs TFX or Beam."""
 
-from .classifier import Classifier, Prediction
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .classifier import Classifier, Prediction
 
 __all__ = ["Classifier", "Prediction"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads NumPy only for those who predict: the config imports this package's constants."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import classifier
+
+    return getattr(classifier, name)

@@ -1,26 +1,25 @@
 """Predictions and explanations from a pushed model, in this process."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
+
+import numpy as np
 
 from ..modules.errors import InputError
 from . import contract
+from .explanation import Explanation, explain
+from .session import Session
 from .versions import Versions, read_card
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from .explanation import Explanation
 
 T = TypeVar("T")
 # What one call of the model takes, which bounds its memory.
 BATCH_ROWS, BATCH_CHARACTERS = 512, 1_000_000
+# One thread reads and writes the rows, and cannot keep more than these busy.
+_THREADS = 4
 
 
 class Prediction(NamedTuple):
@@ -47,19 +46,12 @@ class Classifier:
     """A loaded model. `path` is a workspace, a serving folder or one version's folder."""
 
     def __init__(self, path: str | Path = contract.DEFAULT_WORKSPACE) -> None:
-        from etils import epath
-
-        self.folder = epath.Path(path if "://" in str(path) else find_model(path))
+        self.folder: Any = find_model(path) if "://" not in str(path) else _remote(str(path))
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
-        import numpy as np
-        import tensorflow as tf
-
-        self.saved_model = tf.saved_model.load(str(self.folder))
-        self._run = self.saved_model.logits.get_concrete_function()
-        self._tensor = lambda texts: tf.constant(texts, tf.string)
+        self._session = Session(str(self.folder))
         self._names = np.array(self.classes, object)
-        self._run(self._tensor([""]))  # The first call builds the kernels.
+        self._run([""])  # The first call builds the kernels.
 
     @overload
     def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -74,19 +66,15 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
         """A row for each text, and a column for each of `classes`."""
-        import numpy as np
-
         logits = self.logits(texts)
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)
 
     def logits(self, texts: Iterable[str]) -> np.ndarray:
         """The scores before the softmax, which still differ where probabilities round to 1."""
-        import numpy as np
-
         if isinstance(texts, str):
             raise TypeError("Give a list of texts, not one text")
-        parts = [self._run(self._tensor(batch)).numpy() for batch in _batches(texts, len)]
+        parts = [self._run(batch) for batch in _batches(texts, len)]
         return np.concatenate(parts) if parts else np.empty((0, len(self.classes)), np.float32)
 
     def classify(self, texts: Sequence[str] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,13 +85,13 @@ class Classifier:
     def stream(
         self, rows: Iterable[T], text_of: Callable[[T], str]
     ) -> Iterator[tuple[T, str, float]]:
-        """Yields (row, label, confidence) in order, in level memory, on every core."""
+        """Yields (row, label, confidence) in order, in level memory, on several cores."""
 
         def answer(batch: list[T]) -> Iterator[tuple[T, str, float]]:
             labels, confidences = self.classify(list(map(text_of, batch)))
             return zip(batch, labels, confidences.tolist(), strict=True)
 
-        cores = os.cpu_count() or 1
+        cores = min(os.cpu_count() or 1, _THREADS)
         waiting: deque[Future[Iterator[tuple[T, str, float]]]] = deque()
         with ThreadPoolExecutor(cores) as threads:
             for batch in _batches(rows, lambda row: len(text_of(row))):
@@ -113,11 +101,21 @@ class Classifier:
             while waiting:
                 yield from waiting.popleft().result()
 
+    def _run(self, texts: list[Any]) -> np.ndarray:
+        encoded = [x if isinstance(x, bytes) else str.encode(x, errors="replace") for x in texts]
+        tensors = self.card["tensors"]
+        return self._session.run(tensors["text"], encoded, [tensors["logits"]])[0]
+
     def explain(self, text: str) -> Explanation:
         """The prediction, with each word's share in it."""
-        from .explanation import explain
-
         return explain(text, self.classes, self.logits)
+
+
+def _remote(address: str) -> Any:
+    """For the Evaluator, whose model may be in a bucket. It has TensorFlow's file systems."""
+    from etils import epath
+
+    return epath.Path(address)
 
 
 def _batches(rows: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 from etils import epath
+from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 from ..modules.models.family import Predictor
@@ -45,6 +46,10 @@ def export(
             "classes": names_for(scores),
         }
 
+    @taking(contract.TEXT)
+    def raw_scores(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"logits": logits(text)}
+
     @taking("inputs")
     def classify(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
         features = tf.io.parse_example(
@@ -55,10 +60,13 @@ def export(
 
     model = tf.Module()
     model.state = [encoder.saved, *predictor.variables, *predictor.tables]
-    model.logits = logits
-    signatures = {contract.PREDICT_SIGNATURE: predict, contract.CLASSIFY_SIGNATURE: classify}
+    signatures = {
+        contract.PREDICT_SIGNATURE: predict,
+        contract.CLASSIFY_SIGNATURE: classify,
+        contract.LOGITS_SIGNATURE: raw_scores,
+    }
     tf.saved_model.save(model, str(folder), signatures)
-    _mark_as_classification(folder)
+    tensors = _finish_signatures(folder)
 
     (folder / contract.WARM_UP).parent.mkdir(exist_ok=True)
     with tf.io.TFRecordWriter(str(folder / contract.WARM_UP)) as writer:
@@ -68,14 +76,21 @@ def export(
         "format": contract.CARD_FORMAT,
         "fingerprint": _fingerprint(predictor, card, folder),
     }
-    (folder / contract.CARD).write_text(json.dumps(identity | card, indent=1))
+    (folder / contract.CARD).write_text(
+        json.dumps(identity | card | {"tensors": tensors}, indent=1)
+    )
 
 
-def _mark_as_classification(folder: epath.Path) -> None:
-    """TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify."""
-    updater = tf.compat.v1.saved_model.signature_def_utils.MethodNameUpdater(str(folder))
-    updater.replace_method_name(contract.CLASSIFY_SIGNATURE, tf.saved_model.CLASSIFY_METHOD_NAME)
-    updater.save()
+def _finish_signatures(folder: epath.Path) -> dict[str, str]:
+    """Returns the names of the tensors by which `Classifier` gets logits without reading protos."""
+    path = folder / "saved_model.pb"
+    saved = saved_model_pb2.SavedModel.FromString(path.read_bytes())
+    signatures = saved.meta_graphs[0].signature_def
+    # TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify.
+    signatures[contract.CLASSIFY_SIGNATURE].method_name = tf.saved_model.CLASSIFY_METHOD_NAME
+    path.write_bytes(saved.SerializeToString(deterministic=True))
+    raw = signatures[contract.LOGITS_SIGNATURE]
+    return {"text": raw.inputs[contract.TEXT].name, "logits": raw.outputs["logits"].name}
 
 
 def _warm_up_requests() -> Iterator[prediction_log_pb2.PredictionLog]:

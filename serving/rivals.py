@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import tensorflow as tf
-
 from ..modules.dataset import Dataset, SplitRule
 from ..modules.errors import InputError
 from ..modules.evaluation import gate
@@ -33,7 +31,7 @@ def load_rivals(
             else Classifier(versions[number])
             for column, number in numbers.items()
         }
-    except (InputError, OSError, KeyError, ValueError, tf.errors.OpError) as error:
+    except (InputError, OSError, KeyError, ValueError) as error:
         obstacle = f"version {in_service} cannot be read ({str(error).splitlines()[0]})"
         return gate.Rivals(obstacle=obstacle), {}, lambda _: True
 

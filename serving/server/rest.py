@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from .. import contract
 from . import bodies
 from .errors import Refusal
-from .model import Model
+from .model import Model, in_turn
 from .watcher import Watcher
 
 _WHICH = r"(?:/versions/(?P<version>[0-9]+)|/labels/(?P<label>[^/:]+))?"
@@ -17,7 +17,7 @@ _ROUTES = {
     ),
     "GET": re.compile(rf"(?i:/v1/models(?:/(?P<name>[^/:]+))?{_WHICH})(?:/(?P<verb>metadata))?"),
 }
-_SIGNATURES = (contract.PREDICT_SIGNATURE, contract.CLASSIFY_SIGNATURE)
+_SIGNATURES = (contract.PREDICT_SIGNATURE, contract.CLASSIFY_SIGNATURE, contract.LOGITS_SIGNATURE)
 
 
 async def answer(watcher: Watcher, method: str, path: str, body: bytes) -> dict[str, Any]:
@@ -70,6 +70,10 @@ async def _predict(model: Model, document: bodies.Document) -> dict[str, Any]:
         raise Refusal(f'Serving signature name: "{signature}" not found in signature def')
     [name] = model.signatures[signature]["inputs"]
     values = bodies.predict_input(document, name)
+    if signature == contract.LOGITS_SIGNATURE:
+        # A single output loses its name, in rows and in columns.
+        logits = list(await in_turn(model.classifier.logits, values))
+        return {"outputs" if "inputs" in document else "predictions": logits}
     classes = model.classifier.classes
     # Scores stay float32, which orjson writes with no more digits than they hold.
     outputs: dict[str, list[Any]] = {"classes": [classes] * len(values)}

@@ -45,8 +45,9 @@ def test_explain_shows_the_strongest_word_first_and_no_control_character(textmil
 
 def test_standard_input_is_read_without_tfx_or_beam(model):
     program = (
-        "import atexit, sys; error = sys.stderr; from textmill.cli.main import main;"
-        "atexit.register(lambda: print({'tfx', 'apache_beam'} & set(sys.modules), file=error));"
+        "import atexit, sys; from textmill.cli.main import main;"
+        "large = {'tfx', 'apache_beam', 'tensorflow'};"
+        "atexit.register(lambda: print(large & set(sys.modules), file=sys.stderr));"
         "main()"
     )
     done = subprocess.run(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from sklearn import metrics
 from textmill.modules.models import FAMILIES
 from textmill.serving import Classifier
@@ -21,6 +22,14 @@ def test_it_learns_and_answers_new_sentences(model, classifier):
     assert model.summary["test"]["accuracy"] > 0.95
     texts = ["please refund my invoice payment", "crash and timeout error again"]
     assert [answer.label for answer in classifier.predict(texts)] == ["billing", "outage"]
+
+
+def test_tensorflows_python_loads_it_and_agrees(model, classifier):
+    texts = list(model.predictions["text"])
+    served = tf.saved_model.load(str(model.folder)).signatures["serving_default"](
+        tf.constant(texts)
+    )
+    np.testing.assert_allclose(served["probabilities"], classifier.probabilities(texts), atol=1e-5)
 
 
 def test_the_scores_are_scikit_learns_on_the_pushed_models_answers(model, classifier):

@@ -7,6 +7,7 @@ import json
 import numpy as np
 import pytest
 from expected_answers import CLASSIFY, LABELS, OUTPUTS, TEXTS, assert_scores, example_of
+from scipy.special import softmax
 
 
 def b64(raw):
@@ -164,3 +165,15 @@ def test_a_bad_path(server, method, path, status, message):
     response = server.send(method, f"/v1/models{path}", json=body)
     assert response.status_code == status
     assert message in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("request_key", "key"), [("instances", "predictions"), ("inputs", "outputs")]
+)
+def test_logits_are_one_unnamed_output(server, request_key, key):
+    texts = ["refund my invoice", "crash"]
+    logits = server.post(":predict", {"signature_name": "logits", request_key: texts}).json()[key]
+    rows = server.post(":predict", {"instances": texts}).json()["predictions"]
+    np.testing.assert_allclose(
+        softmax(logits, 1), [row["probabilities"] for row in rows], atol=1e-5
+    )

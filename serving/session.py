@@ -1,0 +1,141 @@
+"""Runs a SavedModel through TensorFlow's C API, with the loader that TF Serving uses.
+
+Importing TensorFlow's Python takes longer than classifying a hundred thousand texts.
+"""
+
+import ctypes as c
+import os
+import weakref
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..modules.errors import InputError
+
+_FLOAT, _STRING = 1, 7
+_STRING_BYTES = 24  # sizeof(TF_TString)
+# ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True}): ops run on the
+# calling thread, and a GPU's memory is not all taken.
+_CONFIG = bytes.fromhex("28ffffffffffffffffff0132022001")
+_P, _SIZE, _INT = c.c_void_p, c.c_size_t, c.c_int
+
+
+class _Output(c.Structure):
+    _fields_ = (("operation", _P), ("index", _INT))
+
+
+# Each function's result, then its arguments.
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "NewStatus": (_P,),
+    "GetCode": (_INT, _P),
+    "Message": (c.c_char_p, _P),
+    "DeleteStatus": (None, _P),
+    "NewGraph": (_P,),
+    "GraphOperationByName": (_P, _P, c.c_char_p),
+    "DeleteGraph": (None, _P),
+    "NewSessionOptions": (_P,),
+    "SetConfig": (None, _P, c.c_char_p, _SIZE, _P),
+    "DeleteSessionOptions": (None, _P),
+    "LoadSessionFromSavedModel": (_P, _P, _P, c.c_char_p, _P, _INT, _P, _P, _P),
+    "SessionRun": (None, _P, _P, _P, _P, _INT, _P, _P, _INT, _P, _INT, _P, _P),
+    "DeleteSession": (None, _P, _P),
+    "AllocateTensor": (_P, _INT, _P, _INT, _SIZE),
+    "TensorType": (_INT, _P),
+    "NumDims": (_INT, _P),
+    "Dim": (c.c_int64, _P, _INT),
+    "TensorData": (_P, _P),
+    "TensorByteSize": (_SIZE, _P),
+    "DeleteTensor": (None, _P),
+    "StringAssignView": (None, _P, c.c_char_p, _SIZE),
+    "StringGetDataPointer": (_P, _P),
+    "StringGetSize": (_SIZE, _P),
+}
+# Only these let other threads run: taking the GIL back costs more than the rest do.
+_SLOW = ("LoadSessionFromSavedModel", "SessionRun")
+
+
+def library_path() -> str:
+    folder = Path(str(find_spec("tensorflow").origin)).parent  # type: ignore[union-attr]
+    return str(next(folder.glob("libtensorflow_cc.*2*")))
+
+
+@cache
+def _tf(name: str) -> Any:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    function = getattr((c.CDLL if name in _SLOW else c.PyDLL)(library_path()), f"TF_{name}")
+    function.restype, function.argtypes = _FUNCTIONS[name][0], _FUNCTIONS[name][1:]
+    return function
+
+
+def _checked(name: str, *arguments: Any) -> Any:
+    status = _tf("NewStatus")()
+    try:
+        result = _tf(name)(*arguments, status)
+        if _tf("GetCode")(status):
+            raise RuntimeError(_tf("Message")(status).decode(errors="replace"))
+        return result
+    finally:
+        _tf("DeleteStatus")(status)
+
+
+class Session:
+    """A loaded model. Several threads may run it at once."""
+
+    def __init__(self, folder: str) -> None:
+        self._graph, options = _tf("NewGraph")(), _tf("NewSessionOptions")()
+        weakref.finalize(self, _tf("DeleteGraph"), self._graph).atexit = False
+        try:
+            _checked("SetConfig", options, _CONFIG, len(_CONFIG))
+            tags = (c.c_char_p * 1)(b"serve")
+            arguments = (options, None, os.fsencode(folder), tags, 1, self._graph, None)
+            self._session = _checked("LoadSessionFromSavedModel", *arguments)
+        except RuntimeError as error:
+            raise InputError(f"TensorFlow cannot load {folder}: {error}") from error
+        finally:
+            _tf("DeleteSessionOptions")(options)
+        weakref.finalize(self, _checked, "DeleteSession", self._session).atexit = False
+
+    def run(self, feed: str, strings: Sequence[bytes], fetches: Sequence[str]) -> list[np.ndarray]:
+        """Feeds a vector of strings to the tensor named `feed`, and returns the named tensors."""
+        count = len(fetches)
+        source, wanted = self._find(feed), (_Output * count)(*map(self._find, fetches))
+        fed, results = (_P * 1)(_string_tensor(strings)), (_P * count)()
+        try:
+            inputs, outputs = (c.byref(source), fed, 1), (wanted, results, count)
+            _checked("SessionRun", self._session, None, *inputs, *outputs, None, 0, None)
+            return list(map(_array, results))
+        finally:
+            for tensor in filter(None, (*fed, *results)):
+                _tf("DeleteTensor")(tensor)
+
+    def _find(self, tensor: str) -> _Output:
+        name, index = tensor.split(":")
+        if not (operation := _tf("GraphOperationByName")(self._graph, name.encode())):
+            raise InputError(f"The model has no tensor {tensor}; its card is another model's.")
+        return _Output(operation, int(index))
+
+
+def _string_tensor(strings: Sequence[bytes]) -> int:
+    """It only points at `strings`, which must outlive it."""
+    size, point = _STRING_BYTES * len(strings), _tf("StringAssignView")
+    tensor = _tf("AllocateTensor")(_STRING, (c.c_int64 * 1)(len(strings)), 1, size)
+    if strings:
+        start = _tf("TensorData")(tensor)
+        c.memset(start, 0, size)  # Zeros are empty strings.
+        for cell, string in zip(range(start, start + size, _STRING_BYTES), strings, strict=True):
+            point(cell, string, len(string))
+    return tensor
+
+
+def _array(tensor: int) -> np.ndarray:
+    shape = [_tf("Dim")(tensor, axis) for axis in range(_tf("NumDims")(tensor))]
+    start, size = _tf("TensorData")(tensor) or 0, _tf("TensorByteSize")(tensor)
+    if _tf("TensorType")(tensor) == _FLOAT:
+        return np.frombuffer(bytearray(c.string_at(start, size)), np.float32).reshape(shape)
+    cells = range(start, start + _STRING_BYTES * int(np.prod(shape)), _STRING_BYTES)
+    strings = [c.string_at(_tf("StringGetDataPointer")(x), _tf("StringGetSize")(x)) for x in cells]
+    return np.array([string.decode() for string in strings], object).reshape(shape)
