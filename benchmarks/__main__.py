@@ -30,6 +30,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--data", type=Path, required=True, help="the sets in docs/results.md")
     parser.add_argument("--baseline", type=Path, required=True, help="holds stock_tfx.py")
+    parser.add_argument("--scratch", type=Path, help="keeps the workspaces here, to use again")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {min(unknown)}")
@@ -38,7 +39,9 @@ def main() -> None:
             parser.error(f"{folder} is missing; docs/results.md says what it holds")
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2"
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.data.resolve(), options.baseline.resolve(), Path(scratch))
+        folder = options.scratch or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        bench = Bench(options.data.resolve(), options.baseline.resolve(), folder.resolve())
         for name in options.names or [name for name in BENCHMARKS if name not in ON_REQUEST]:
             for line in BENCHMARKS[name](bench):
                 print(line, flush=True)

@@ -1,12 +1,13 @@
 """`auto` against fastText and scikit-learn, and each family alone, on the same rows."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
 from . import peers
-from .harness import Bench, read_jsonl, textmill
+from .harness import Bench, isolated, read_jsonl, textmill
 
 # Each set's text and label columns. One without a test part is cut at its first 80% of rows.
 SETS = {
@@ -54,6 +55,7 @@ def _textmill(bench: Bench, name: str, model: str) -> tuple[float, str]:
     train, test = (bench.scratch / f"{name}-{part}.jsonl" for part in ("train", "test"))
     for path, rows in zip((train, test), _rows(bench, name), strict=True):
         path.write_text("".join(json.dumps({"text": x, "label": y}) + "\n" for x, y in rows))
+    shutil.rmtree(bench.scratch / f"{name}-{model}", ignore_errors=True)
     run = textmill(
         *("run", train, "--test", test, "--text", "text", "--label", "label", "--model", model),
         *("--json", "--workspace", bench.scratch / f"{name}-{model}"),
@@ -70,7 +72,9 @@ def _fasttext(bench: Bench, train: Rows, test: Rows) -> float:
     """Its best setting is picked on the test rows, which favours it."""
     train_file = peers.write(bench.scratch / "train.txt", train, punctuation=True)
     test_file = peers.write(bench.scratch / "test.txt", test, punctuation=True)
-    return max(peers.train(train_file, **each).test(test_file)[1] for each in FASTTEXT_SETTINGS)
+    return max(
+        isolated(peers.train_and_test, train_file, test_file, each)[1] for each in FASTTEXT_SETTINGS
+    )
 
 
 def _svm(train: Rows, test: Rows) -> float:

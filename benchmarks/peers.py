@@ -5,6 +5,7 @@ python peers.py MODEL POSTS.jsonl.gz OUTPUT.jsonl    does the job of `textmill p
 
 import string
 import sys
+import time
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -37,6 +38,20 @@ def write(path: Path, rows: Iterable[tuple[str, Any]], *, punctuation: bool) -> 
 
 def train(path: str, **settings: Any) -> Any:
     return fasttext.train_supervised(path, thread=2, verbose=0, **settings)
+
+
+def train_and_test(
+    train_file: str, test_file: str, settings: dict[str, Any]
+) -> tuple[float, float]:
+    """Seconds of training, and accuracy. Call it in a fresh process: with fewer than ten threads
+    fastText leaves part of its table unset, and used memory then gives NaN."""
+    began = time.perf_counter()
+    model = train(train_file, **settings)
+    return time.perf_counter() - began, model.test(test_file)[1]
+
+
+def train_and_save(train_file: str, target: str) -> None:
+    train(train_file, dim=10, epoch=5).save_model(target)
 
 
 def predict_file(model_path: str, source: str, target: str) -> None:

@@ -60,7 +60,7 @@ def whole_file(bench: Bench) -> Iterator[str]:
         bench.scratch / "train.txt", zip(texts, labels, strict=True), punctuation=False
     )
     model, output = bench.scratch / "fasttext.bin", bench.scratch / "predicted.jsonl"
-    peers.train(train, dim=10, epoch=5).save_model(str(model))
+    isolated(peers.train_and_save, train, str(model))
     command = (
         "predict",
         "--input",

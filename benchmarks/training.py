@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from . import peers
@@ -13,11 +14,13 @@ from .whole_runs import job
 STEP_ROWS = 20_000
 # Chosen on the validation rows.
 AGAINST_FASTTEXT = {
-    "vocabulary": 20_000,
-    "dimension": 16,
+    "vocabulary": 10_000,
+    "dimension": 32,
     "length": 100_000,
-    "batch_size": 128,
-    "learning_rate": 0.005,
+    "batch_size": 256,
+    "learning_rate": 0.03,
+    "anneal": True,
+    "epochs": 3,
 }
 
 
@@ -31,9 +34,26 @@ def steps(bench: Bench) -> Iterator[str]:
 
 def against_fasttext(bench: Bench) -> Iterator[str]:
     workspace = bench.workspace("all-posts", *job(bench, 200_000), "--no-tune")
-    score, theirs, epochs, reached, ours = isolated(_race, workspace, bench.scratch)
-    scores = f"{score:.2%} against {reached:.2%} after {epochs} epochs"
-    yield ratio("training to fastText's score", "fastText", theirs, ours, scores)
+    files = [
+        peers.write(bench.scratch / f"{splits[0]}.txt", _rows(workspace, splits), punctuation=False)
+        for splits in (("train", "validation"), ("test",))
+    ]
+    runs = [isolated(peers.train_and_test, *files, {"dim": 10, "epoch": 5}) for _ in range(3)]
+    theirs, score = min(seconds for seconds, _ in runs), median(score for _, score in runs)
+    ours, reached = min(isolated(_ours, workspace) for _ in range(3))
+    scores = f"{score:.2%} against {reached:.2%}{'' if reached >= score else ', which falls short'}"
+    yield ratio("training on 200,000 posts", "fastText", theirs, ours, scores)
+
+
+def _rows(workspace: Path, splits: tuple[str, ...]) -> list[tuple[str, str]]:
+    from textmill.modules import shards
+
+    labelled = _outputs(workspace)["labelled"]
+    files = [
+        path for split in splits for path in shards.paths(shards.split_folder(labelled, split))
+    ]
+    columns = ((shards.as_text(b["text"]), shards.as_text(b["label"])) for b in shards.read(files))
+    return [row for texts, labels in columns for row in zip(texts, labels, strict=True)]
 
 
 def _outputs(workspace: Path) -> dict[str, Any]:
@@ -78,44 +98,21 @@ def _epochs(workspace: Path, batch_size: int) -> tuple[int, float, float]:
     return len(ids), theirs, best_of(3, lambda: next(epochs))
 
 
-def _race(workspace: Path, scratch: Path) -> tuple[float, float, int, float, float]:
-    """Both start from tokenised text on disk. Scoring is outside both times."""
+def _ours(workspace: Path) -> tuple[float, float]:
+    """As fastText's, the time runs from tokenised text on disk to a trained model."""
     import numpy as np
     import tensorflow as tf
-    from textmill.modules import shards
     from textmill.modules.models import Embedding
     from textmill.modules.models.family import Job
     from textmill.modules.text.tokens import Encoder
+    from textmill.modules.training import embedding_fit  # noqa: F401 (imports are outside the time)
     from textmill.pipeline.precompile import precompile
 
-    outputs = _outputs(workspace)
-
-    def rows(*splits: str) -> list[tuple[str, str]]:
-        files = [
-            p for s in splits for p in shards.paths(shards.split_folder(outputs["labelled"], s))
-        ]
-        columns = (
-            (shards.as_text(b["text"]), shards.as_text(b["label"])) for b in shards.read(files)
-        )
-        return [row for texts, labels in columns for row in zip(texts, labels, strict=True)]
-
-    test = rows("test")
-    train_file = peers.write(scratch / "train.txt", rows("train", "validation"), punctuation=False)
-    began = time.perf_counter()
-    model = peers.train(train_file, dim=10, epoch=5)
-    theirs = time.perf_counter() - began
-    score = model.test(peers.write(scratch / "test.txt", test, punctuation=False))[1]
-
-    tokens = Encoder(outputs["transform_graph"])(tf.constant([text for text, _ in test]))
-    family = Embedding(**AGAINST_FASTTEXT)
+    texts, labels = zip(*_rows(workspace, ("test",)), strict=True)
+    tokens = Encoder(_outputs(workspace)["transform_graph"])(tf.constant(texts))
     precompile()
-    ours, began = 0.0, time.perf_counter()
-    corpus = _corpus(workspace)
-    for epochs, checkpoint in enumerate(family.fit(Job(corpus, None, 42, lambda _: None)), 1):  # noqa: B007
-        ours += time.perf_counter() - began
-        answers = np.array(corpus.classes)[np.argmax(checkpoint.predictor().logits(tokens), 1)]
-        reached = float(np.mean(answers == [label for _, label in test]))
-        if reached >= score:
-            break
-        began = time.perf_counter()
-    return score, theirs, epochs, reached, ours
+    began, corpus = time.perf_counter(), _corpus(workspace)
+    *_, trained = Embedding(**AGAINST_FASTTEXT).fit(Job(corpus, None, 42, lambda _: None))
+    seconds = time.perf_counter() - began
+    answers = np.array(corpus.classes)[np.argmax(trained.predictor().logits(tokens), 1)]
+    return seconds, float(np.mean(answers == labels))

@@ -1,6 +1,7 @@
 """Whole commands against the stock pipeline."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,12 +16,14 @@ def job(bench: Bench, rows: int) -> list[object]:
 
 
 def stock(bench: Bench, folder: Path, rows: int, *flags: str) -> Finished:
+    shutil.rmtree(folder, ignore_errors=True)
     return timed(
         sys.executable, bench.baseline / "stock_tfx.py", bench.posts, folder, "--rows", rows, *flags
     )
 
 
 def without_tuning(bench: Bench) -> Iterator[str]:
+    shutil.rmtree(bench.scratch / "posts", ignore_errors=True)
     theirs = stock(bench, bench.scratch / "stock", 100_000)
     command = [
         "run",
@@ -35,6 +38,7 @@ def without_tuning(bench: Bench) -> Iterator[str]:
 
 
 def with_the_grid(bench: Bench) -> Iterator[str]:
+    shutil.rmtree(bench.scratch / "grid", ignore_errors=True)
     theirs = stock(bench, bench.scratch / "stock-grid", 20_000, "--grid")
     ours = textmill("run", *job(bench, 20_000), "--json", "--workspace", bench.scratch / "grid")
     yield from _compared("run with the grid, 20,000 posts", theirs, ours)

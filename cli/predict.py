@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,10 @@ from ..modules import sources
 from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
 from ..serving.classifier import Classifier, find_model
+from ..serving.explanation import Explanation
 from .options import config_from
 
 Row = tuple[Sequence[Any], str]
-Answer = tuple[Sequence[Any], dict[str, Any]]
 _WORDS_SHOWN = 8
 
 
@@ -27,39 +27,32 @@ def predict(options: Namespace) -> None:
         sources.check_output(options.output)
     config = config_from(options)
     folder = find_model(config.workspace)
-    columns, rows = _rows(options, config.data)
+    columns, rows = _rows(options, config.data, scan=not options.output)
     with chatter_to(Path(os.devnull)):
         classifier = Classifier(folder)
-    answers = _explained(classifier, rows) if options.explain else _answered(classifier, rows)
-    if options.output:
-        _write(options.output, columns, answers, explain=options.explain)
-    elif options.json:
-        _print_json(answer for _, answer in answers)
-    else:
-        width = max(map(len, classifier.classes))
-        for _, answer in answers:
-            print(
-                printable(
-                    f"{answer['label']:<{width}}  {answer['confidence']:6.1%}  {answer['text']}"
-                )
-            )
-            if options.explain:
-                print(printable(f"{'':<{width}}  {_strongest(answer)}"))
+    if not options.output:
+        _print(classifier, rows, explain=options.explain, as_json=options.json)
+        return
+    try:
+        _write(options.output, classifier, columns, rows, explain=options.explain)
+    except sources.MoreColumns:
+        columns, rows = _rows(options, config.data, scan=True)
+        _write(options.output, classifier, columns, rows, explain=options.explain)
 
 
-def _rows(options: Namespace, data: sources.DataSettings) -> tuple[Sequence[str], Iterable[Row]]:
+def _rows(
+    options: Namespace, data: sources.DataSettings, *, scan: bool
+) -> tuple[Sequence[str], Iterable[Row]]:
     if options.input:
-        table = sources.open_table(options.input, data)
+        table = sources.open_table(options.input, data, scan=scan)
         for note in table.notes:
             say(f"note: {note}")
         return table.columns, table
     if not options.texts and sys.stdin.isatty():
         raise InputError("Give the texts to classify, or --input FILE, or pipe in one text a line.")
-    raw = (
-        map(os.fsencode, options.texts)
-        if options.texts
-        else (line.rstrip(b"\r\n") for line in sys.stdin.buffer)
-    )
+    raw: Iterable[bytes] = map(os.fsencode, options.texts)
+    if not options.texts:
+        raw = (line.rstrip(b"\r\n") for line in sys.stdin.buffer)
     return ["text"], (([text], text) for text in map(_decoded, raw))
 
 
@@ -72,36 +65,37 @@ def _decoded(text: bytes) -> str:
         ) from error
 
 
-def _answered(classifier: Classifier, rows: Iterable[Row]) -> Iterator[Answer]:
-    for (cells, text), label, confidence in classifier.stream(rows, itemgetter(1)):
-        yield cells, {"text": text, "label": label, "confidence": round(confidence, 6)}
-
-
-def _explained(classifier: Classifier, rows: Iterable[Row]) -> Iterator[Answer]:
-    for cells, text in rows:
-        answer = classifier.explain(text).as_json()
-        yield cells, answer | {"confidence": round(answer["confidence"], 6)}
-
-
-def _strongest(answer: dict[str, Any]) -> str:
-    words = sorted(answer["words"], key=lambda word: -abs(word["share"]))[:_WORDS_SHOWN]
-    return ", ".join(f"{word['word']} {word['share']:+.0%}" for word in words)
-
-
-def _write(path: str, columns: Sequence[str], answers: Iterable[Answer], *, explain: bool) -> None:
+def _write(
+    path: str, classifier: Classifier, columns: Sequence[str], rows: Iterable[Row], *, explain: bool
+) -> None:
     added = ["predicted_label", "confidence", *(["explanation"] if explain else [])]
     if taken := [name for name in added if name in columns]:
         raise InputError(f"The input already has a column `{taken[0]}`. Rename it, to keep both.")
-    rows = (
-        [*cells, answer["label"], answer["confidence"], *([_strongest(answer)] if explain else [])]
-        for cells, answer in answers
+    answered = (
+        [*cells, label, confidence, *([_strongest(classifier.explain(text))] if explain else ())]
+        for (cells, text), label, confidence in classifier.stream(rows, itemgetter(1))
     )
-    say(f"Wrote {sources.write_table(path, [*columns, *added], rows):,} rows to {path}")
+    say(f"Wrote {sources.write_table(path, [*columns, *added], answered):,} rows to {path}")
 
 
-def _print_json(answers: Iterable[dict[str, Any]]) -> None:
-    """One list, printed as it comes."""
-    print("[", end="")
-    for place, answer in enumerate(answers):
-        print("," if place else "", json.dumps(answer), sep="\n ", end="")
-    print("\n]")
+def _print(classifier: Classifier, rows: Iterable[Row], *, explain: bool, as_json: bool) -> None:
+    """Prints as it goes, the JSON list too."""
+    answers = classifier.stream((text for _, text in rows), str)
+    if as_json:
+        print("[", end="")
+        for place, (text, label, confidence) in enumerate(answers):
+            answer = classifier.explain(text).as_json() if explain else {}
+            answer |= {"text": text, "label": label, "confidence": confidence}
+            print("," if place else "", json.dumps(answer), sep="\n ", end="")
+        print("\n]")
+        return
+    width = max(map(len, classifier.classes))
+    for text, label, confidence in answers:
+        print(printable(f"{label:<{width}}  {confidence:6.1%}  {text}"))
+        if explain:
+            print(printable(f"{'':<{width}}  {_strongest(classifier.explain(text))}"))
+
+
+def _strongest(explanation: Explanation) -> str:
+    words = sorted(explanation.words, key=lambda word: -abs(word.share))[:_WORDS_SHOWN]
+    return ", ".join(f"{word.word} {word.share:+.0%}" for word in words)

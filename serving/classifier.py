@@ -61,7 +61,7 @@ class Classifier:
         """One prediction for one text, or a list for many."""
         if isinstance(texts, str):
             [label], [confidence] = self.classify([texts])
-            return Prediction(texts, label, float(confidence))
+            return Prediction(texts, label, round(float(confidence), 6))
         return [Prediction(*answer) for answer in self.stream(texts, lambda text: text)]
 
     def probabilities(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
@@ -89,7 +89,7 @@ class Classifier:
 
         def answer(batch: list[T]) -> Iterator[tuple[T, str, float]]:
             labels, confidences = self.classify(list(map(text_of, batch)))
-            return zip(batch, labels, confidences.tolist(), strict=True)
+            return zip(batch, labels, confidences.astype(float).round(6).tolist(), strict=True)
 
         cores = min(os.cpu_count() or 1, _THREADS)
         waiting: deque[Future[Iterator[tuple[T, str, float]]]] = deque()

@@ -6,7 +6,7 @@ Importing this package is cheap: each reader imports its own libraries when it i
 from .hashing import fingerprint
 from .rows import Description, Row, describe, read_rows
 from .settings import DataSettings
-from .source import MAX_TEXT_LENGTH
+from .source import MAX_TEXT_LENGTH, MoreColumns
 from .table import Table, open_table
 from .writing import check_output, write_table
 
@@ -14,6 +14,7 @@ __all__ = [
     "MAX_TEXT_LENGTH",
     "DataSettings",
     "Description",
+    "MoreColumns",
     "Row",
     "Table",
     "check_output",

@@ -10,7 +10,16 @@ import orjson
 
 from ..errors import InputError
 from .decoding import TextFile
-from .source import MALFORMED, MAX_TEXT_LENGTH, Advance, Record, Source, no_rows, unwatched
+from .source import (
+    MALFORMED,
+    MAX_TEXT_LENGTH,
+    Advance,
+    MoreColumns,
+    Record,
+    Source,
+    no_rows,
+    unwatched,
+)
 
 _HEAD_RECORDS = 2000
 _BLOCK_SIZE = 1 << 20
@@ -28,15 +37,21 @@ class JsonRecords(Source):
         self.notes = text.notes
         self._by_line = is_json_lines(text)
         self.columns = _keys(islice(self._objects(unwatched), _HEAD_RECORDS))
+        self._expected: frozenset[str] | None = None
         if not self.columns:
             raise no_rows(self.name)
 
     def find_all_columns(self) -> None:
         self.columns = _keys(self._objects(unwatched))
 
+    def expect_no_more_columns(self) -> None:
+        self._expected = frozenset(self.columns)
+
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         keys = [self.columns[at] for at in wanted]
         for line, record in self._objects(advance):
+            if self._expected and record and not self._expected.issuperset(record):
+                raise MoreColumns
             yield f"{self.name}:{line}", MALFORMED if record is None else [*map(record.get, keys)]
 
     def _objects(self, advance: Advance) -> Iterator[tuple[int, dict[str, Any] | None]]:

@@ -18,6 +18,10 @@ MALFORMED = "malformed"
 REPEATED_HEADER = "repeated_header"
 
 
+class MoreColumns(Exception):
+    """A record has a column that the first ones lacked."""
+
+
 class Source(ABC):
     """One file, folder of documents, data set or query. Making one is only a quick look."""
 
@@ -41,6 +45,9 @@ class Source(ABC):
 
     def find_all_columns(self) -> None:  # noqa: B027
         """Completes `columns`, in a format whose later records can bring new ones."""
+
+    def expect_no_more_columns(self) -> None:  # noqa: B027
+        """The cheaper way: `read` raises MoreColumns if a later record does bring one."""
 
     def test_split(self) -> "Source | None":
         """The test rows that come with the source."""

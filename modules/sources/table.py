@@ -15,13 +15,16 @@ from .source import REPEATED_HEADER, Source
 class Table:
     """Iterates over every row, in order, as (its cells under `columns`, its text)."""
 
-    def __init__(self, sources: list[Source], settings: DataSettings) -> None:
+    def __init__(self, sources: list[Source], settings: DataSettings, *, scan: bool) -> None:
         self._sources = sources
         self._texts = []
         for source in sources:
             label = by_name(source, settings.label) if settings.label else None
             self._texts.append(find_text(source, settings.text, label))
-            source.find_all_columns()
+            if scan:
+                source.find_all_columns()
+            else:
+                source.expect_no_more_columns()
         # A name can repeat in a header, so a column is its name and how often that came before.
         self._keys = list(dict.fromkeys(key for source in sources for key in _keys(source)))
         self.columns = tuple(name for name, _ in self._keys)
@@ -48,9 +51,13 @@ class Table:
                     yield cells, text
 
 
-def open_table(address: str, settings: DataSettings) -> Table:
-    """Uses the text columns and the reading options of `settings`, and none of its addresses."""
-    return Table(open_sources(address, settings.model_copy(update={"limit": None})), settings)
+def open_table(address: str, settings: DataSettings, *, scan: bool = True) -> Table:
+    """Uses the text columns and the reading options of `settings`, and none of its addresses.
+
+    Without `scan`, JSON is not read once more for its columns, and iterating may raise MoreColumns.
+    """
+    sources = open_sources(address, settings.model_copy(update={"limit": None}))
+    return Table(sources, settings, scan=scan)
 
 
 def _keys(source: Source) -> list[tuple[str, int]]:

@@ -35,6 +35,18 @@ def test_a_file_keeps_its_rows_order_and_columns(textmill, model, tmp_path, monk
     )
 
 
+def test_a_column_that_first_appears_late_in_json_lines_is_kept(textmill, model, tmp_path):
+    rows = [{"text": "refund"}] * 2500 + [{"text": "crash", "late": 1}]
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert textmill("predict", "--input", path, "--output", path, *model)[0] == 0
+    written = [json.loads(line) for line in path.read_text().splitlines()]
+    assert (len(written), written[-1]["late"], written[-1]["predicted_label"]) == (
+        2501,
+        1,
+        "outage",
+    )
+
+
 def test_explain_shows_the_strongest_word_first_and_no_control_character(textmill, model):
     _, output, _ = textmill("predict", "please \x1b[2J refund thanks", "--explain", *model)
     answer, words = output.splitlines()
