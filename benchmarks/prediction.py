@@ -33,12 +33,14 @@ def _signature(folder: Path, posts: Path) -> float:
     model = tf.saved_model.load(str(folder))
     serve = model.signatures["serving_default"]
     requests = [post["content"].encode() for post in read_jsonl(posts, TEXTS)]
-    if "examples" in serve.structured_input_signature[1]:
+    [name] = serve.structured_input_signature[1]
+    if name == "examples":
         requests = list(map(_as_example, requests))
 
     def seconds(size: int) -> float:
         batches = [tf.constant(requests[i : i + size]) for i in range(0, TEXTS, size)]
-        return best_of(5, lambda: list(map(serve, batches)))
+        # By keyword: given by position, TensorFlow first prints the batch into an error message.
+        return best_of(5, lambda: [serve(**{name: batch}) for batch in batches])
 
     return min(seconds(BATCH), seconds(BATCH // 8))
 

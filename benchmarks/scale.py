@@ -12,7 +12,7 @@ from xopen import xopen
 
 from .harness import Bench, read_jsonl, textmill
 
-SIZES = (100_000, 1_000_000, 3_848_330)
+SIZES = (100_000, 500_000, 3_848_330)
 
 
 def growth(bench: Bench) -> Iterator[str]:

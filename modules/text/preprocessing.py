@@ -9,7 +9,7 @@ from ..dataset import TEXT
 from . import tokeniser
 from .settings import FIRST_WORD, TextSettings
 from .tokens import IDS
-from .vocabulary import BuildVocabulary
+from .vocabulary import BuildVocabulary, look_up
 
 
 def preprocessing_fn(inputs: dict[str, Any], custom_config: dict[str, Any]) -> dict[str, Any]:
@@ -23,8 +23,8 @@ def preprocessing_fn(inputs: dict[str, Any], custom_config: dict[str, Any]) -> d
         BuildVocabulary(settings.vocabulary, custom_config["rows"]),
         output_dtypes=[tf.string],
         output_shapes=[[]],
-        output_asset_default_values=[b"placeholder\n"],
+        output_asset_default_values=[b"placeholder\t0\n"],
     )
     # An unknown word is looked up as -1, which the offset turns into UNKNOWN.
-    ids = tft.apply_vocabulary(words.values, vocabulary, default_value=-1) + FIRST_WORD
+    ids = tft.apply_vocabulary(words.values, vocabulary, lookup_fn=look_up) + FIRST_WORD
     return {IDS: words.with_values(ids), TEXT: text}

@@ -67,4 +67,4 @@ class Encoder(tf.Module):
 def read_words(assets: epath.Path) -> list[str]:
     """The vocabulary in the assets folder of a Transform graph or an exported model."""
     [file] = assets.iterdir()
-    return file.read_bytes().decode().split("\n")[:-1]
+    return [line.partition("\t")[0] for line in file.read_bytes().decode().split("\n")[:-1]]

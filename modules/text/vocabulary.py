@@ -1,16 +1,18 @@
-"""Counts words on Beam into the vocabulary file, commonest first.
+"""The vocabulary file: a line with each word and its hash, commonest first, counted on Beam.
 
 `tft.vocabulary` sends every word of every batch through Beam as a Python element. Here a batch
 is one Arrow table, which is faster and holds millions of distinct words in little memory.
 """
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import apache_beam as beam
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import tensorflow as tf
 import tensorflow_transform.beam as tft_beam
 from etils import epath
 
@@ -74,5 +76,22 @@ def _write(counts: pa.Table, path: str, size: int) -> str:
     # TensorFlow refuses an empty vocabulary; a space is never a word.
     words = ranked[:size].to_pylist() or [b" "]
     epath.Path(path).parent.mkdir(parents=True, exist_ok=True)
-    epath.Path(path).write_bytes(b"".join(word + b"\n" for word in words))
+    lines = zip(words, _hashed(words).numpy().tolist(), strict=True)
+    epath.Path(path).write_bytes(b"".join(b"%b\t%d\n" % line for line in lines))
     return path
+
+
+def _hashed(words: Any) -> tf.Tensor:
+    return tf.strings.to_hash_bucket_fast(words, 2**63 - 1)
+
+
+def look_up(words: tf.Tensor, file: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each word's line or -1, and the number of lines. By hash, it takes half the time."""
+    # As in TFT's own look-up: once the file exists, its table outlives the traced function.
+    with nullcontext() if tf.is_symbolic_tensor(file) else tf.init_scope():
+        line = tf.lookup.TextFileIndex.LINE_NUMBER
+        table = tf.lookup.StaticHashTable(
+            tf.lookup.TextFileInitializer(file, tf.int64, 1, tf.int64, line), -1
+        )
+        size = table.size()
+    return table.lookup(_hashed(words)), size

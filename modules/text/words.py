@@ -28,13 +28,18 @@ class WordReader:
         cleaned = _cleaned_ids(self.vocabulary, self.stop_words, self.stems)
         return np.where(cleaned < self.size, cleaned, UNKNOWN)
 
-    def __call__(self, tokens: Tokens) -> Tokens:
+    def __call__(self, tokens: Tokens, *, blank: bool = False) -> Tokens:
+        """With `blank`, words past the length may stay as padding, which beats cutting them."""
         ids = tokens.ids
         if self.stop_words or self.stems:
             ids = tf.gather(self.table, ids)
         tokens = tokens._replace(ids=tf.where(ids < self.size, ids, tf.cast(UNKNOWN, tf.int64)))
         if self.stop_words:
             tokens = tokens.keep(tokens.ids != _DROPPED).renumbered()
+        if self.length and blank and not self.bigrams:
+            return tokens._replace(
+                ids=tokens.ids * tf.cast(tokens.positions < self.length, tf.int64)
+            )
         if self.length:
             tokens = tokens.keep(tokens.positions < self.length)
         return self._with_bigrams(tokens) if self.bigrams else tokens

@@ -40,17 +40,22 @@ def fit(embedding: Embedding, job: Job) -> Iterator[Checkpoint]:
 
 
 def _folded(keras_weights: list[np.ndarray]) -> list[tf.Tensor]:
-    """Pooling is linear, so mean(E[ids]) W is mean((E W)[ids]), with a far narrower table."""
+    """Pooling is linear, so mean(E[ids]) W is mean((E W)[ids]), with a far narrower table.
+
+    One more column, of ones, counts the words. The row of padding is all zeros.
+    """
     table, hidden, *rest = map(tf.constant, keras_weights)
-    return [table @ hidden, *rest]
+    counted = tf.pad(table[1:] @ hidden, [[0, 0], [0, 1]], constant_values=1)
+    return [tf.pad(counted, [[1, 0], [0, 0]]), *rest]
 
 
 def _logits(weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
     table, hidden_bias, output, output_bias = weights
-    pooled = tf.sparse.segment_mean(table, tokens.ids, tokens.rows, num_segments=tokens.size)
+    sums = tf.sparse.segment_sum(table, tokens.ids, tokens.rows, num_segments=tokens.size)
+    pooled = sums[:, :-1] / tf.maximum(sums[:, -1:], 1)
     return by_class(tf.nn.relu(pooled + hidden_bias) @ output + output_bias)
 
 
 def _predictor(reader: WordReader, weights: list[tf.Tensor]) -> Predictor:
     variables = [tf.Variable(values) for values in weights]
-    return Predictor(lambda tokens: _logits(variables, reader(tokens)), variables, [])
+    return Predictor(lambda tokens: _logits(variables, reader(tokens, blank=True)), variables, [])
