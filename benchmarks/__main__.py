@@ -5,7 +5,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from . import accuracy, prediction, scale, training, whole_runs
+from . import accuracy, inputs, prediction, scale, training, whole_runs
 from .harness import Bench
 
 BENCHMARKS = {
@@ -20,9 +20,11 @@ BENCHMARKS = {
     "server": prediction.server,
     "accuracy": accuracy.against_peers,
     "families": accuracy.families,
+    "formats": inputs.formats,
+    "shapes": inputs.shapes,
     "scale": scale.growth,
 }
-ON_REQUEST = ("families", "scale")
+ON_REQUEST = ("families", "formats", "shapes", "scale")
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 
 from . import peers
-from .harness import Bench, isolated, read_jsonl, textmill
+from .harness import Bench, best_of, isolated, read_jsonl, textmill
 
 # Each set's text and label columns. One without a test part is cut at its first 80% of rows.
 SETS = {
@@ -37,7 +37,21 @@ def families(bench: Bench) -> Iterator[str]:
 
     yield f"imdb: {_textmill(bench, 'imdb', 'embedding')[1]}"
     for family in FAMILIES:
-        yield f"stackoverflow_titles: {_textmill(bench, 'stackoverflow_titles', family)[1]}"
+        said = _textmill(bench, "stackoverflow_titles", family)[1]
+        workspace, texts = (
+            bench.scratch / f"stackoverflow_titles-{family}",
+            bench.scratch / "stackoverflow_titles-train.jsonl",
+        )
+        one, rate = isolated(_speeds, workspace, texts)
+        yield f"stackoverflow_titles: {said}; one text {one:.2f} ms, many {rate:,.0f} a second"
+
+
+def _speeds(workspace: Path, file: Path) -> tuple[float, float]:
+    from textmill.serving import Classifier
+
+    model, texts = Classifier(workspace), [json.loads(line)["text"] for line in file.open()]
+    one = best_of(3, lambda: [model.predict(text) for text in texts[:1000]])
+    return one, len(texts) / best_of(3, lambda: model.predict(texts))
 
 
 def _rows(bench: Bench, name: str) -> tuple[Rows, Rows]:

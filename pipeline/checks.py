@@ -1,6 +1,7 @@
 """What can be checked, and settled, before TensorFlow is loaded."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -20,6 +21,9 @@ def checked(config: Config) -> tuple[Config, sources.Description]:
     except ValidationError as error:
         raise as_input_error(error, ("model",)) from error
     data = config.data
+    # The sample may have been labelled where it lay, under a link that this run is about to move.
+    if data.gold and Path(data.gold).parent.is_symlink():
+        data = data.model_copy(update={"gold": str(Path(data.gold).resolve())})
     if not data.slices and description.text == ("content",):
         # Reddit's posts are broken down by subreddit, unasked.
         with suppress(InputError):

@@ -38,7 +38,7 @@ def test_the_sample_is_tuned_pushed_and_audited_by_its_own_sample(textmill, tmp_
     for number, row in enumerate(sample):
         positive = (TextBlob(row["text"]).polarity > 0) != (number % 10 == 0)
         row["label"] = "positive" if positive else "negative"
-    gold = write_csv(tmp_path / "gold.csv", sample)
+    gold = write_csv(tmp_path / "workspace/runs/latest/to_label.csv", sample)
     status, shown, _ = textmill("run", "sample", "--gold", gold, "--no-tune", *workspace)
     audited = json.loads((tmp_path / "workspace/runs/latest/summary.json").read_text())
     assert audited["gold"]["labeler"]["accuracy"] == pytest.approx(0.9, abs=0.005)
