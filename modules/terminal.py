@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
+_SECONDS_BETWEEN_LINES = 10
 _screens: list[TextIO] = []
 
 
@@ -28,27 +30,32 @@ def say(line: str) -> None:
 
 
 class _Lines:
-    """Makes each drawing of a bar a line of its own, for a log."""
+    """Turns a bar's drawings into a line every few seconds, for a log."""
+
+    def __init__(self, screen: TextIO) -> None:
+        self._screen, self._due = screen, time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def write(self, drawing: str) -> None:
-        if drawing.strip():
-            _screen().write(drawing.strip("\r\n") + "\n")
+        if drawing.strip() and time.monotonic() >= self._due:
+            self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            self._screen.write(drawing.strip("\r\n") + "\n")
+
+    def flush(self) -> None:
+        self._screen.flush()
 
 
 def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
     """A bar with rate and time left. Off a terminal it is a line now and then."""
     on_terminal = _screen().isatty()
-    pause = 0.2 if on_terminal else 10
     return tqdm(
         desc=f"  {description.lower()}",
         total=total,
         unit=f" {unit}",
         unit_scale=True,
-        file=_screen() if on_terminal else _Lines(),
+        file=_screen() if on_terminal else _Lines(_screen()),
         leave=False,
-        mininterval=pause,
-        maxinterval=3 * pause,
-        delay=pause,
+        mininterval=0.2,
+        delay=0.2,
         dynamic_ncols=on_terminal,
     )
 

@@ -40,9 +40,7 @@ def test_the_cache_follows_content_settings_and_damage(job):
     assert job.data.stat().st_size == before.st_size
     changed = job.run()
     assert job.ran == ALL
-    assert changed["trials"][0]["scores"] != first["trials"][0]["scores"], (
-        "no stored trial is reused"
-    )
+    assert changed["data"]["content"] != first["data"]["content"]
 
 
 def test_the_gate_judges_by_the_serving_folder_and_a_rollback_holds(job):
@@ -84,7 +82,9 @@ def test_changed_data_is_stopped_or_rejected_with_the_reason(job):
     rows = tickets()
     teams = random.Random(0).sample([row["team"] for row in rows], len(rows))
     job.write([row | {"team": team} for row, team in zip(rows, teams, strict=True)])
-    assert "does not clearly beat" in job.run(status=3)["reason"]
+    shuffled = job.run(status=3)
+    assert "does not clearly beat" in shuffled["reason"]
+    assert shuffled["trials"][0]["scores"]["validation_accuracy"] < 0.6, "the search starts afresh"
 
     added = [{"body": f"sales call {n}", "team": "sales", "region": "eu"} for n in range(60)]
     job.write(rows + added)
