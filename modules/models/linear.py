@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..text.words import WordReader
     from ..training.corpus import Corpus
 
-# scikit-learn needs every row in memory. These keep it under 4 GiB.
+# scikit-learn needs every row in memory. These hold a run to about 4 GiB.
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
 
 
