@@ -18,7 +18,14 @@ if TYPE_CHECKING:
     from ..text.words import WordReader
     from ..training.corpus import Corpus
 
-_RESTRAINED: Grid = {"dimension": [32], "length": [5000], "epochs": [50], "patience": [4]}
+
+def _for_given_labels(size: Size) -> Grid:
+    """People's labels are noisier than a lexicon's, so the table is narrow and stops early.
+
+    Of ten hidden units, the few that speak for one class can all switch off; of 64 they do not.
+    """
+    units = max(64, size.classes)
+    return {"dimension": [32], "units": [units], "length": [5000], "epochs": [50], "patience": [4]}
 
 
 class Embedding(Network):
@@ -35,24 +42,22 @@ class Embedding(Network):
     def default_grid(cls, size: Size) -> Grid:
         if not size.has_labels:
             return {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]}
-        # People's labels are noisier than a lexicon's. A narrower table, whole texts, larger
-        # batches and early stopping all overfit them less.
         return {
             "vocabulary": [5000, 20_000],
             "bigrams": [0, min(500_000, size.words // 4)],
             "batch_size": [128, 256] if size.rows > 10_000 else [8, 32],
-            **_RESTRAINED,
+            **_for_given_labels(size),
         }
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         if size.rows > 100_000:
             wide = {"vocabulary": [50_000], "bigrams": [0, 1_000_000], "batch_size": [256]}
-            return wide | _RESTRAINED | {"epochs": [20], "patience": [2]}
+            return wide | _for_given_labels(size) | {"epochs": [20], "patience": [2]}
         return {
             "vocabulary": [20_000],
             "batch_size": [128 if size.rows > 10_000 else 16],
-        } | _RESTRAINED
+        } | _for_given_labels(size)
 
     @property
     def shares_cores(self) -> bool:
