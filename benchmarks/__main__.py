@@ -5,7 +5,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from . import accuracy, inputs, prediction, scale, training, whole_runs
+from . import accuracy, inputs, interfaces, prediction, scale, training, whole_runs
 from .harness import Bench
 
 BENCHMARKS = {
@@ -21,10 +21,13 @@ BENCHMARKS = {
     "accuracy": accuracy.against_peers,
     "families": accuracy.families,
     "formats": inputs.formats,
-    "shapes": inputs.shapes,
+    "shapes": accuracy.shapes,
+    "sizes": interfaces.sizes,
+    "kubeflow": interfaces.kubeflow,
+    "limits": scale.limits,
     "scale": scale.growth,
 }
-ON_REQUEST = ("families", "formats", "shapes", "scale")
+ON_REQUEST = ("families", "formats", "shapes", "sizes", "kubeflow", "limits", "scale")
 
 
 def main() -> None:

@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
+import pandas as pd
+from textmill.modules.models import FAMILIES
+
 from . import peers
-from .harness import Bench, best_of, isolated, read_jsonl, textmill
+from .harness import Bench, isolated, read_jsonl, step_seconds, textmill
 
 # Each set's text and label columns. One without a test part is cut at its first 80% of rows.
 SETS = {
@@ -22,36 +26,46 @@ Rows = list[tuple[str, str]]
 
 
 def against_peers(bench: Bench) -> Iterator[str]:
+    return _compared(bench, {name: _rows(bench, name) for name in SETS})
+
+
+def shapes(bench: Bench) -> Iterator[str]:
+    """Posts and their titles, with the subreddit as the class."""
+    posts = pd.DataFrame(read_jsonl(bench.posts)).rename(columns={"subreddit": "label"})
+
+    def largest(classes: int) -> pd.DataFrame:
+        return posts[posts["label"].isin(posts["label"].value_counts().index[:classes])]
+
+    few, first_words = largest(20), posts["title"].str.split().str[:3].str.join(" ")
+    joined = few.groupby([few.groupby("label").cumcount() // 20, "label"])["content"].agg(" ".join)
+    cases = {
+        "short-texts": largest(50).assign(text=first_words),
+        "long-texts": joined.rename("text").reset_index("label"),
+        "many-classes": largest(500).assign(text=posts["title"]),
+    }
+    rows = {name: list(zip(x["text"], x["label"], strict=True)) for name, x in cases.items()}
+    return _compared(bench, {name: _cut(each) for name, each in rows.items()})
+
+
+def _compared(bench: Bench, sets: dict[str, tuple[Rows, Rows]]) -> Iterator[str]:
     ratios = []
-    for name in SETS:
-        train, test = _rows(bench, name)
-        fasttext, svm = _fasttext(bench, train, test), _svm(train, test)
-        ours, said = _textmill(bench, name, "auto")
-        ratios.append((1 - ours) / (1 - fasttext))
-        yield f"{name}: fastText {fasttext:.2%}, TF-IDF SVM {svm:.2%}, textmill {said}"
+    for name, (train, test) in sets.items():
+        peers_said = {"fastText": _fasttext(bench, train, test), "TF-IDF SVM": _svm(train, test)}
+        ours, said = _textmill(bench, name, (train, test), "auto")
+        ratios.append((1 - ours) / (1 - peers_said["fastText"][0]))
+        theirs = ", ".join(f"{k} {score:.2%} ({s:.0f} s)" for k, (score, s) in peers_said.items())
+        yield f"{name}, {len(train):,} + {len(test):,} rows: {theirs}, textmill {said}"
     yield f"auto makes {1 - mean(ratios):.1%} fewer errors than fastText (mean of the ratios)"
 
 
 def families(bench: Bench) -> Iterator[str]:
-    from textmill.modules.models import FAMILIES
-
-    yield f"imdb: {_textmill(bench, 'imdb', 'embedding')[1]}"
-    for family in FAMILIES:
-        said = _textmill(bench, "stackoverflow_titles", family)[1]
-        workspace, texts = (
-            bench.scratch / f"stackoverflow_titles-{family}",
-            bench.scratch / "stackoverflow_titles-train.jsonl",
-        )
-        one, rate = isolated(_speeds, workspace, texts)
-        yield f"stackoverflow_titles: {said}; one text {one:.2f} ms, many {rate:,.0f} a second"
+    runs = [("imdb", "embedding"), *(("stackoverflow_titles", family) for family in FAMILIES)]
+    for name, family in runs:
+        yield f"{name}: {_textmill(bench, name, _rows(bench, name), family)[1]}"
 
 
-def _speeds(workspace: Path, file: Path) -> tuple[float, float]:
-    from textmill.serving import Classifier
-
-    model, texts = Classifier(workspace), [json.loads(line)["text"] for line in file.open()]
-    one = best_of(3, lambda: [model.predict(text) for text in texts[:1000]])
-    return one, len(texts) / best_of(3, lambda: model.predict(texts))
+def _cut(rows: Rows) -> tuple[Rows, Rows]:
+    return rows[: len(rows) * 4 // 5], rows[len(rows) * 4 // 5 :]
 
 
 def _rows(bench: Bench, name: str) -> tuple[Rows, Rows]:
@@ -60,14 +74,13 @@ def _rows(bench: Bench, name: str) -> tuple[Rows, Rows]:
         return [(row[text], str(row[label])) for row in read_jsonl(path)]
 
     if (whole := bench.data / f"{name}.jsonl.gz").exists():
-        rows = read(whole)
-        return rows[: len(rows) * 4 // 5], rows[len(rows) * 4 // 5 :]
+        return _cut(read(whole))
     return read(bench.data / f"{name}_train.jsonl.gz"), read(bench.data / f"{name}_test.jsonl.gz")
 
 
-def _textmill(bench: Bench, name: str, model: str) -> tuple[float, str]:
+def _textmill(bench: Bench, name: str, parts: tuple[Rows, Rows], model: str) -> tuple[float, str]:
     train, test = (bench.scratch / f"{name}-{part}.jsonl" for part in ("train", "test"))
-    for path, rows in zip((train, test), _rows(bench, name), strict=True):
+    for path, rows in zip((train, test), parts, strict=True):
         path.write_text("".join(json.dumps({"text": x, "label": y}) + "\n" for x, y in rows))
     shutil.rmtree(bench.scratch / f"{name}-{model}", ignore_errors=True)
     run = textmill(
@@ -76,26 +89,25 @@ def _textmill(bench: Bench, name: str, model: str) -> tuple[float, str]:
     )
     summary = json.loads(run.output)
     accuracy = summary["test"]["accuracy"]
-    return (
-        accuracy,
-        f"{accuracy:.2%} ({summary['model']}, {run.seconds:.0f} s, {run.gibibytes:.1f} GiB)",
-    )
+    cost = f"{run.seconds:.0f} s, {run.gibibytes:.1f} GiB; {step_seconds(summary)}"
+    return accuracy, f"{accuracy:.2%} ({summary['model']}, {cost})"
 
 
-def _fasttext(bench: Bench, train: Rows, test: Rows) -> float:
-    """Its best setting is picked on the test rows, which favours it."""
+def _fasttext(bench: Bench, train: Rows, test: Rows) -> tuple[float, float]:
+    """The score of its best setting, picked on the test rows, and the seconds to train all."""
     train_file = peers.write(bench.scratch / "train.txt", train, punctuation=True)
     test_file = peers.write(bench.scratch / "test.txt", test, punctuation=True)
-    return max(
-        isolated(peers.train_and_test, train_file, test_file, each)[1] for each in FASTTEXT_SETTINGS
-    )
+    runs = [isolated(peers.train_and_test, train_file, test_file, s) for s in FASTTEXT_SETTINGS]
+    return max(score for _, score in runs), sum(seconds for seconds, _ in runs)
 
 
-def _svm(train: Rows, test: Rows) -> float:
+def _svm(train: Rows, test: Rows) -> tuple[float, float]:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
+    began = time.perf_counter()
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[\w#+']+")
     model = make_pipeline(words, LinearSVC()).fit(*zip(*train, strict=True))
-    return model.score(*zip(*test, strict=True))
+    seconds = time.perf_counter() - began
+    return model.score(*zip(*test, strict=True)), seconds

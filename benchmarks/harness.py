@@ -85,6 +85,10 @@ def read_jsonl(path: Path, rows: int | None = None) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, islice(file, rows))
 
 
+def step_seconds(summary: dict[str, Any]) -> dict[str, float]:
+    return {name: round(step["seconds"], 1) for name, step in summary["steps"].items()}
+
+
 def ratio(work: str, against: str, theirs: float, ours: float, more: str = "") -> str:
     line = f"{work}: {against} {theirs:.2f} s, textmill {ours:.2f} s, {theirs / ours:.1f}x"
     return f"{line} ({more})" if more else line

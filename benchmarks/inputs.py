@@ -1,6 +1,5 @@
-"""Each input format, and data of unusual shapes."""
+"""Each input format."""
 
-import json
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,32 +39,3 @@ def _written(table: pd.DataFrame, folder: Path) -> list[Path]:
         (folder / "folders" / label).mkdir(parents=True, exist_ok=True)
         (folder / "folders" / label / f"{number}.txt").write_text(text)
     return sorted(folder.iterdir())
-
-
-def shapes(bench: Bench) -> Iterator[str]:
-    """`auto` on posts and their titles, with the subreddit as the class."""
-    posts = pd.DataFrame(read_jsonl(bench.posts)).rename(columns={"subreddit": "label"})
-
-    def largest(classes: int) -> pd.DataFrame:
-        return posts[posts["label"].isin(posts["label"].value_counts().index[:classes])]
-
-    few = largest(20)
-    joined = few.groupby(["label", few.groupby("label").cumcount() // 20])["content"].agg(" ".join)
-    cases = {
-        "very short texts": largest(50).assign(
-            text=posts["title"].str.split().str[:3].str.join(" ")
-        ),
-        "very long texts": joined.rename("text").reset_index("label"),
-        "many classes": largest(500).assign(text=posts["title"]),
-    }
-    for name, table in cases.items():
-        path, workspace = bench.scratch / "shape.jsonl", bench.scratch / "shape"
-        shutil.rmtree(workspace, ignore_errors=True)
-        table[["text", "label"]].to_json(path, orient="records", lines=True)
-        run = textmill("run", path, "--label", "label", "--json", "--workspace", workspace)
-        summary = json.loads(run.output)
-        size = f"{len(table):,} rows of {table['text'].str.len().mean():,.0f} characters"
-        yield (
-            f"{name}: {size}, {len(summary['classes'])} classes: {run.seconds:.0f} s, "
-            f"{run.gibibytes:.1f} GiB, {summary['model']} {summary['test']['accuracy']:.1%}"
-        )

@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import orjson
+from textmill.modules.dataset import Dataset
+from textmill.pipeline import artifacts
 from xopen import xopen
 
-from .harness import Bench, read_jsonl, textmill
+from .harness import Bench, read_jsonl, step_seconds, textmill
+from .interfaces import TITLES
 
 SIZES = (100_000, 500_000, 3_848_330)
 
@@ -25,10 +28,31 @@ def growth(bench: Bench) -> Iterator[str]:
         )
         summary = json.loads(run.output)
         disk = sum(path.stat().st_size for path in workspace.rglob("*") if path.is_file())
-        steps = {name: round(step["seconds"]) for name, step in summary["steps"].items()}
+        steps = step_seconds(summary)
         yield (
             f"{rows:,} recombined posts: {run.seconds:.0f} s, {run.gibibytes:.2f} GiB, "
             f"{disk / 2**30:.1f} GiB of disk, agreement {summary['test']['accuracy']:.2%}; {steps}"
+        )
+        shutil.rmtree(workspace)
+
+
+def limits(bench: Bench) -> Iterator[str]:
+    """`auto` on nearly as much text as it will give each kind of feature."""
+    cases = {
+        "titles": (*TITLES, "--set", "split.test=0.02"),
+        "few posts": ("--limit", 14_500),
+        "posts": ("--limit", 165_000),
+    }
+    for name, options in cases.items():
+        workspace = bench.scratch / "limits"
+        more = ("--model", "auto", "--json", "--workspace", workspace)
+        run = textmill("run", bench.posts, *options, *more)
+        data = Dataset.load(artifacts.outputs(workspace / "runs/latest")["transformed_examples"])
+        summary = json.loads(run.output)
+        yield (
+            f"{name}, {data.text_bytes:,} bytes and {data.words:,} words, "
+            f"{summary['trials'][0]['settings'].get('features')}: "
+            f"{run.seconds:.0f} s, {run.gibibytes:.2f} GiB; {step_seconds(summary)}"
         )
         shutil.rmtree(workspace)
 

@@ -1,11 +1,12 @@
 """Training alone, from encoded text: against Keras's `fit`, and against fastText."""
 
-import json
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+from textmill.pipeline import artifacts
 
 from . import peers
 from .harness import Bench, best_of, isolated, ratio
@@ -48,7 +49,7 @@ def against_fasttext(bench: Bench) -> Iterator[str]:
 def _rows(workspace: Path, splits: tuple[str, ...]) -> list[tuple[str, str]]:
     from textmill.modules import shards
 
-    labelled = _outputs(workspace)["labelled"]
+    labelled = artifacts.outputs(workspace / "runs/latest")["labelled"]
     files = [
         path for split in splits for path in shards.paths(shards.split_folder(labelled, split))
     ]
@@ -56,17 +57,10 @@ def _rows(workspace: Path, splits: tuple[str, ...]) -> list[tuple[str, str]]:
     return [row for texts, labels in columns for row in zip(texts, labels, strict=True)]
 
 
-def _outputs(workspace: Path) -> dict[str, Any]:
-    from etils import epath
-
-    used = map(epath.Path, json.loads((workspace / "runs/latest/artifacts.json").read_text()))
-    return {path.parent.name: path for path in used}
-
-
 def _corpus(workspace: Path) -> Any:
     from textmill.modules.training.corpus import Corpus
 
-    outputs = _outputs(workspace)
+    outputs = artifacts.outputs(workspace / "runs/latest")
     return Corpus.open(
         outputs["transformed_examples"], outputs["transform_graph"], "train", "validation"
     )
@@ -105,11 +99,13 @@ def _ours(workspace: Path) -> tuple[float, float]:
     from textmill.modules.models import Embedding
     from textmill.modules.models.family import Job
     from textmill.modules.text.tokens import Encoder
-    from textmill.modules.training import embedding_fit  # noqa: F401 (imports are outside the time)
+    from textmill.modules.training import kernel_fit  # noqa: F401 (imports are outside the time)
     from textmill.pipeline.precompile import precompile
 
     texts, labels = zip(*_rows(workspace, ("test",)), strict=True)
-    tokens = Encoder(_outputs(workspace)["transform_graph"])(tf.constant(texts))
+    tokens = Encoder(artifacts.outputs(workspace / "runs/latest")["transform_graph"])(
+        tf.constant(texts)
+    )
     precompile()
     began, corpus = time.perf_counter(), _corpus(workspace)
     *_, trained = Embedding(**AGAINST_FASTTEXT).fit(Job(corpus, None, 42, lambda _: None))

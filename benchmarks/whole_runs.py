@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import labelling as labeller
-from .harness import Bench, Finished, ratio, textmill, timed
+from .harness import Bench, Finished, ratio, step_seconds, textmill, timed
 
 
 def job(bench: Bench, rows: int) -> list[object]:
@@ -59,5 +59,4 @@ def _compared(work: str, theirs: Finished, ours: Finished) -> Iterator[str]:
     memory = f"{theirs.gibibytes:.1f} GiB against {ours.gibibytes:.1f}"
     yield ratio(work, "stock", theirs.seconds, ours.seconds, memory)
     yield f"  stock: {printed[-2]}; {json.loads(printed[-1])['steps']}"
-    steps = {name: step["seconds"] for name, step in summary["steps"].items()}
-    yield f"  textmill: agreement {summary['test']['accuracy']:.4f}; {steps}"
+    yield f"  textmill: agreement {summary['test']['accuracy']:.4f}; {step_seconds(summary)}"

@@ -27,33 +27,36 @@ def predict(options: Namespace) -> None:
         sources.check_output(options.output)
     config = config_from(options)
     folder = find_model(config.workspace)
-    columns, rows = _rows(options, config.data, scan=not options.output)
+    table = _table(options, config.data, scan=False) if options.input else None
+    texts = table.texts() if table else _given(options.texts)
     with chatter_to(Path(os.devnull)):
         classifier = Classifier(folder)
     if not options.output:
-        _print(classifier, rows, explain=options.explain, as_json=options.json)
-        return
-    try:
-        _write(options.output, classifier, columns, rows, explain=options.explain)
-    except sources.MoreColumns:
-        columns, rows = _rows(options, config.data, scan=True)
-        _write(options.output, classifier, columns, rows, explain=options.explain)
+        _print(classifier, texts, explain=options.explain, as_json=options.json)
+    elif not table:
+        _write(options, classifier, ["text"], (([text], text) for text in texts))
+    else:
+        try:
+            _write(options, classifier, table.columns, table)
+        except sources.MoreColumns:
+            table = _table(options, config.data, scan=True)
+            _write(options, classifier, table.columns, table)
 
 
-def _rows(
-    options: Namespace, data: sources.DataSettings, *, scan: bool
-) -> tuple[Sequence[str], Iterable[Row]]:
-    if options.input:
-        table = sources.open_table(options.input, data, scan=scan)
-        for note in table.notes:
-            say(f"note: {note}")
-        return table.columns, table
-    if not options.texts and sys.stdin.isatty():
+def _table(options: Namespace, data: sources.DataSettings, *, scan: bool) -> sources.Table:
+    table = sources.open_table(options.input, data, scan=scan)
+    for note in table.notes:
+        say(f"note: {note}")
+    return table
+
+
+def _given(texts: list[str]) -> Iterable[str]:
+    """The arguments, or else the lines of standard input."""
+    if texts:
+        return map(_decoded, map(os.fsencode, texts))
+    if sys.stdin.isatty():
         raise InputError("Give the texts to classify, or --input FILE, or pipe in one text a line.")
-    raw: Iterable[bytes] = map(os.fsencode, options.texts)
-    if not options.texts:
-        raw = (line.rstrip(b"\r\n") for line in sys.stdin.buffer)
-    return ["text"], (([text], text) for text in map(_decoded, raw))
+    return (_decoded(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)
 
 
 def _decoded(text: bytes) -> str:
@@ -66,8 +69,9 @@ def _decoded(text: bytes) -> str:
 
 
 def _write(
-    path: str, classifier: Classifier, columns: Sequence[str], rows: Iterable[Row], *, explain: bool
+    options: Namespace, classifier: Classifier, columns: Sequence[str], rows: Iterable[Row]
 ) -> None:
+    path, explain = options.output, options.explain
     added = ["predicted_label", "confidence", *(["explanation"] if explain else [])]
     if taken := [name for name in added if name in columns]:
         raise InputError(f"The input already has a column `{taken[0]}`. Rename it, to keep both.")
@@ -78,9 +82,9 @@ def _write(
     say(f"Wrote {sources.write_table(path, [*columns, *added], answered):,} rows to {path}")
 
 
-def _print(classifier: Classifier, rows: Iterable[Row], *, explain: bool, as_json: bool) -> None:
+def _print(classifier: Classifier, texts: Iterable[str], *, explain: bool, as_json: bool) -> None:
     """Prints as it goes, the JSON list too."""
-    answers = classifier.stream((text for _, text in rows), str)
+    answers = classifier.stream(texts, str)
     if as_json:
         print("[", end="")
         for place, (text, label, confidence) in enumerate(answers):

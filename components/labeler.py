@@ -9,9 +9,9 @@ from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
 from tfx.types.standard_artifacts import Examples
 
 from ..modules import anomalies, shard_jobs, shards
-from ..modules.dataset import GOLD, SPLITS, Dataset, digest
+from ..modules.dataset import ABSTAINED, GOLD, SPLITS, Dataset, digest
 from ..modules.labelers import LabelerSettings
-from ..modules.labelling import ABSTAINED, label_shard, repays_processes
+from ..modules.labelling import label_shard, repays_processes
 from .step import (
     Artifacts,
     Properties,

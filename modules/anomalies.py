@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from .dataset import GOLD, SPLITS, TEST, TRAIN, VALIDATION, Dataset
+from .dataset import ABSTAINED, GOLD, SPLITS, TEST, TRAIN, VALIDATION, Dataset
 from .errors import InputError
 
 MAX_CLASSES = 2000
@@ -86,7 +86,7 @@ def _within(dataset: Dataset) -> Iterator[Anomaly]:
     if share > 0.1:
         fix = (
             "Set labeler.neutral to give a class to rows without a score, or use --label"
-            if "labeler_abstained" in unusable
+            if ABSTAINED in unusable
             else "Check the text and label columns"
         )
         yield Anomaly(

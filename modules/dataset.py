@@ -13,6 +13,8 @@ SPLITS = (TRAIN, VALIDATION, TEST)
 
 # Columns of the examples. LABELER, in the gold split only, is the labeler's own answer.
 TEXT, LABEL, LABELER = "text", "label", "labeler"
+# The reason to skip a row that the labeler gave no class.
+ABSTAINED = "labeler_abstained"
 _FILE_NAME = "dataset.json"
 
 

@@ -84,11 +84,12 @@ class _Sorter:
 def ingest(
     data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
 ) -> Dataset:
-    description, sorter = sources.describe(data), _Sorter(split)
+    description, rows = sources.open_rows(data)
+    sorter = _Sorter(split)
     writers = {name: _SplitWriter(folder_of(name)) for name in (*SPLITS, GOLD)}
     labels: set[str | None] = set()
     content = hashlib.sha256()
-    for row in sources.read_rows(data):
+    for row in rows:
         if name := sorter.split_of(row):
             writers[name].add(row)
             content.update(f"{name}\0{row.label}\0{row.text}\0".encode())

@@ -13,7 +13,6 @@ from . import shards, sources
 from .dataset import GOLD, LABEL, LABELER, TEXT
 from .labelers import LabelerSettings, label_texts
 
-ABSTAINED = "labeler_abstained"
 _NO_LABEL = ""
 
 
@@ -48,11 +47,11 @@ def label_shard(
 
 def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: str) -> Counter[str]:
     """Writes one row for each row read. Returns the count of each class, with "" for none."""
-    given = sources.describe(data).labelled
+    description, rows = sources.open_rows(data)
+    given = description.labelled
     counts: Counter[str] = Counter()
 
     def table() -> Iterator[tuple[Any, ...]]:
-        rows = sources.read_rows(data)
         while batch := list(islice(rows, 2048)):
             texts = [row.text for row in batch]
             answers: Any = [[row.label for row in batch]]

@@ -31,6 +31,11 @@ def record(workspace: Workspace, run: Path, uris: Iterable[str]) -> None:
     write_whole(run / _USED, [*_used_by(run), *map(str, folders)])
 
 
+def outputs(run: Path) -> dict[str, Path]:
+    """The folder of each artifact that `run` used, by the name of the step's output."""
+    return {Path(folder).parent.name: Path(folder) for folder in _used_by(run)}
+
+
 def prune(workspace: Workspace, keep: int) -> int:
     """Removes all artifacts but those of the last `keep` runs. Returns the bytes freed."""
     with workspace.locked():

@@ -1,6 +1,5 @@
 """What can be checked, and settled, before TensorFlow is loaded."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,6 +7,7 @@ from pydantic import ValidationError
 from ..modules import labelers, sources
 from ..modules.errors import InputError
 from .config import Config, as_input_error
+from .workspace import Workspace
 
 
 def checked(config: Config) -> tuple[Config, sources.Description]:
@@ -20,17 +20,23 @@ def checked(config: Config) -> tuple[Config, sources.Description]:
         model = config.model.resolved(has_labels=description.labelled)
     except ValidationError as error:
         raise as_input_error(error, ("model",)) from error
-    data = config.data
-    # The sample may have been labelled where it lay, under a link that this run is about to move.
-    if data.gold and Path(data.gold).parent.is_symlink():
-        data = data.model_copy(update={"gold": str(Path(data.gold).resolve())})
-    if not data.slices and description.text == ("content",):
+    data = _past_latest(config.data, Workspace(config.workspace))
+    if not data.slices and description.text == ("content",) and "subreddit" in description.columns:
         # Reddit's posts are broken down by subreddit, unasked.
-        with suppress(InputError):
-            by_subreddit = data.model_copy(update={"slices": ("subreddit",)})
-            description, data = sources.describe(by_subreddit), by_subreddit
+        data = data.model_copy(update={"slices": ("subreddit",)})
     if config.gate.min_slice_accuracy and not data.slices:
         raise InputError(
             "gate.min_slice_accuracy has no slices to check. Name a column with --slice."
         )
     return config.model_copy(update={"model": model, "data": data}), description
+
+
+def _past_latest(data: sources.DataSettings, workspace: Workspace) -> sources.DataSettings:
+    """A run's sample may be labelled where it lies, under the link that the next run moves."""
+
+    def is_latest(folder: Path) -> bool:
+        return folder.parent.resolve() / folder.name == workspace.latest
+
+    paths = {key: Path(getattr(data, key) or "") for key in ("address", "test", "gold")}
+    moving = {key: path for key, path in paths.items() if any(map(is_latest, path.parents))}
+    return data.model_copy(update={key: str(path.resolve()) for key, path in moving.items()})

@@ -3,16 +3,16 @@
 import numpy as np
 
 from ..modules.labelers import LabelerSettings, label_texts
-from ..modules.training.embedding_kernel import Trainer
+from ..modules.training.kernel_state import KernelState
 
 
 def precompile() -> None:
     label_texts(LabelerSettings(), ["good"])
     shapes = [(3, 2), (2, 2), (2,), (2, 1), (1,)]
-    trainer = Trainer([np.ones(shape, np.float32) for shape in shapes], learning_rate=0.001)
+    state = KernelState([np.ones(shape, np.float32) for shape in shapes], learning_rate=0.001)
     one = np.ones(1, np.int32)
-    trainer.train(one, np.arange(2), one, np.ones(2), batch_size=1)
-    trainer.keras_weights()
+    state.train((one, np.arange(2), one), np.ones(2), batch_size=1)
+    state.keras_weights()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,3 @@
-import json
 import os
 from functools import cache
 from pathlib import Path
@@ -31,7 +30,7 @@ def pushed(tmp_path_factory):
     change it. The runs share a workspace, and so the steps before the Tuner."""
     from textmill.modules import shards
     from textmill.modules.evaluation import predictions
-    from textmill.pipeline import Config, run
+    from textmill.pipeline import Config, artifacts, run
 
     root = tmp_path_factory.mktemp("pushed")
     data = write_csv(root / "tickets.csv", tickets(900))
@@ -52,8 +51,7 @@ def pushed(tmp_path_factory):
         folder.parent.mkdir()
         # Taken out of service, so that the next family has no rival.
         (workspace / "serving" / "1").rename(folder)
-        used = map(Path, json.loads((workspace / "runs/latest/artifacts.json").read_text()))
-        outputs = {path.parent.name: path for path in used}
+        outputs = artifacts.outputs(workspace / "runs/latest")
         table = predictions.load(outputs["evaluation"])
         batches = shards.read(shards.paths(outputs["labelled"] / "Split-test"))
         table["text"] = [text for batch in batches for text in shards.as_text(batch["text"])]

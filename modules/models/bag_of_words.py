@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from pydantic import PositiveInt
 
 from .family import Grid, Size
-from .network import DropoutRate, Network, VocabularySize
+from .network import DropoutRate, VocabularySize
+from .pooled import Pooled
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ..training.corpus import Corpus
 
 
-class BagOfWords(Network):
+class BagOfWords(Pooled):
     vocabulary: VocabularySize = 1000
     units: PositiveInt = 512
     dropout: DropoutRate = 0.0
@@ -39,7 +40,9 @@ class BagOfWords(Network):
         return keras.Sequential(
             [
                 keras.Input([self.vocabulary]),
-                keras.layers.Dense(self.units, "relu"),
+                keras.layers.Dense(
+                    self.units, "relu", True, keras.initializers.GlorotUniform(seed + 1)
+                ),
                 keras.layers.Dropout(self.dropout),
                 output_layer(classes, seed),
             ]
@@ -51,3 +54,10 @@ class BagOfWords(Network):
         places = tf.stack([tokens.rows, tokens.ids], 1)
         ones = tf.ones_like(tokens.ids, tf.float32)
         return tf.minimum(tf.scatter_nd(places, ones, [tokens.size, self.vocabulary]), 1)
+
+    def hidden(self, matrices: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
+        import tensorflow as tf
+
+        found, _ = tf.unique(tokens.rows * self.vocabulary + tokens.ids)
+        ids, rows = found % self.vocabulary, found // self.vocabulary
+        return tf.sparse.segment_sum(matrices[0], ids, rows, num_segments=tokens.size)

@@ -71,4 +71,4 @@ class Cnn(Network):
         from ..training.layers import padded
 
         # One fixed length, so that a text's score does not depend on the rest of its batch.
-        return padded(tokens, reader.length)
+        return padded(tokens, reader.length)  # type: ignore[arg-type]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from .family import Checkpoint, Grid, Job, Size
-from .network import Network, VocabularySize
+from .family import Grid, Size
+from .network import VocabularySize
+from .pooled import Pooled
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -19,19 +19,34 @@ if TYPE_CHECKING:
     from ..training.corpus import Corpus
 
 
+# More cost time for every class, and were no more accurate on 500 classes.
+_MOST_UNITS = 128
+# Of the pairs of words' part of the table, which training holds several times over.
+_MOST_WEIGHTS = 32_000_000
+
+
 def _for_given_labels(size: Size) -> Grid:
     """People's labels are noisier than a lexicon's, so the table is narrow and stops early.
 
     Of ten hidden units, the few that speak for one class can all switch off; of 64 they do not.
     """
-    units = max(64, size.classes)
-    return {"dimension": [32], "units": [units], "length": [5000], "epochs": [50], "patience": [4]}
+    return {
+        "dimension": [_dimension(size)],
+        "units": [min(max(64, size.classes), _MOST_UNITS)],
+        "length": [5000],
+        "epochs": [50],
+        "patience": [4],
+    }
 
 
-class Embedding(Network):
+def _dimension(size: Size) -> int:
+    return 32 if size.classes <= 50 else 128
+
+
+class Embedding(Pooled):
     vocabulary: VocabularySize = 5000
     dimension: PositiveInt = 128
-    # The hidden layer's units. None is 10, or one for each class where there are more.
+    # The hidden layer's units. None is one for each class, from 10 to 128.
     units: PositiveInt | None = None
     # Words past this many are not read.
     length: PositiveInt = 512
@@ -44,7 +59,7 @@ class Embedding(Network):
             return {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]}
         return {
             "vocabulary": [5000, 20_000],
-            "bigrams": [0, min(500_000, size.words // 4)],
+            "bigrams": [0, min(_MOST_WEIGHTS // 2 // _dimension(size), size.words // 4)],
             "batch_size": [128, 256] if size.rows > 10_000 else [8, 32],
             **_for_given_labels(size),
         }
@@ -52,16 +67,13 @@ class Embedding(Network):
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         if size.rows > 100_000:
-            wide = {"vocabulary": [50_000], "bigrams": [0, 1_000_000], "batch_size": [256]}
+            bigrams = _MOST_WEIGHTS // _dimension(size)
+            wide = {"vocabulary": [50_000], "bigrams": [0, bigrams], "batch_size": [256]}
             return wide | _for_given_labels(size) | {"epochs": [20], "patience": [2]}
         return {
             "vocabulary": [20_000],
             "batch_size": [128 if size.rows > 10_000 else 16],
         } | _for_given_labels(size)
-
-    @property
-    def shares_cores(self) -> bool:
-        return self.optimizer == "adam"
 
     def reader(self, corpus: Corpus) -> WordReader:
         return self._reader(corpus, self.vocabulary, self.length, self.bigrams)
@@ -69,28 +81,47 @@ class Embedding(Network):
     def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
         import tf_keras as keras
 
-        from ..training.layers import MaskedAverage, output_layer
+        from ..training.layers import AveragePooling, output_layer
 
         table = keras.initializers.RandomUniform(seed=seed)
         hidden = keras.initializers.GlorotUniform(seed + 1)
-        return keras.Sequential(
-            [
-                keras.Input([None], dtype="int64"),
-                keras.layers.Embedding(
-                    self.vocabulary + self.bigrams, self.dimension, table, mask_zero=True
-                ),
-                MaskedAverage(),
-                keras.layers.Dense(self.units or max(10, classes), "relu", True, hidden),
-                output_layer(classes, seed + 2),
-            ]
+        words = keras.Input([], dtype="int64")
+        places = keras.Input([None], dtype="int64", sparse=True)
+        vectors = keras.layers.Embedding(self.vocabulary + self.bigrams, self.dimension, table)(
+            words
         )
+        pooled = AveragePooling()(vectors, places)
+        units = self.units or min(max(10, classes), _MOST_UNITS)
+        answer = output_layer(classes, seed + 2)(
+            keras.layers.Dense(units, "relu", True, hidden)(pooled)
+        )
+        return keras.Model((words, places), answer)
 
-    def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
-        from ..training.layers import padded
+    def inputs(self, reader: WordReader, tokens: Tokens) -> tuple[tf.Tensor, tf.SparseTensor]:
+        """The batch's distinct words, and where each text's words are among them."""
+        import tensorflow as tf
 
-        return padded(tokens)
+        words, places = tf.unique(tokens.ids, tf.int64)
+        indices = tf.stack([tokens.rows, tokens.positions], 1)
+        return words, tf.SparseTensor(indices, places, [tokens.size, 2 * self.length])
 
-    def fit(self, job: Job) -> Iterator[Checkpoint]:
-        from ..training import embedding_fit
+    def served(self, matrices: list[tf.Tensor]) -> list[tf.Tensor]:
+        """Pooling is linear, so mean(E[ids]) W is mean((E W)[ids]), and E W may be far narrower.
 
-        return embedding_fit.fit(self, job) if self.shares_cores else super().fit(job)
+        One more column, of ones, counts the words. The row of padding is all zeros.
+        """
+        import tensorflow as tf
+
+        table, *layers = matrices
+        if layers[0].shape[1] < self.dimension:
+            table = table @ layers.pop()
+        counted = tf.pad(table[1:], [[0, 0], [0, 1]], constant_values=1)
+        return [tf.pad(counted, [[1, 0], [0, 0]]), *layers]
+
+    def hidden(self, matrices: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
+        import tensorflow as tf
+
+        table, *layers = matrices
+        sums = tf.sparse.segment_sum(table, tokens.ids, tokens.rows, num_segments=tokens.size)
+        pooled = sums[:, :-1] / tf.maximum(sums[:, -1:], 1)
+        return pooled @ layers[0] if layers else pooled

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # scikit-learn needs every row in memory. These hold a run to about 4 GiB.
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
+# Past this a fit takes over ten seconds, so `auto` makes fewer of them.
+_LIGHT_WORK = 3e8
 
 
 def _richest_features(size: Size) -> str | None:
@@ -122,7 +124,9 @@ class Logistic(OneAgainstRest):
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         features = _richest_features(size)
-        return {"features": [features], "evidence": [0.5], "c": [10.0]} if features else None
+        if not features or _work(features, size) > _LIGHT_WORK:
+            return None
+        return {"features": [features], "evidence": [0.5], "c": [10.0]}
 
     def estimator(self, seed: int) -> Any:
         from sklearn.linear_model import LogisticRegression
@@ -141,7 +145,7 @@ class Svm(OneAgainstRest):
     def bake_off_grid(cls, size: Size) -> Grid | None:
         if not (features := _richest_features(size)):
             return None
-        if _work(features, size) > 3e8:
+        if _work(features, size) > _LIGHT_WORK:
             return {"features": [features], "evidence": [0.5], "c": [0.15, 0.5]}
         return {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
 

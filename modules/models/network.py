@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from .family import Checkpoint, Family, Job
 
 if TYPE_CHECKING:
-    import tensorflow as tf
     import tf_keras as keras
 
     from ..text.tokens import Tokens
@@ -50,7 +49,7 @@ class Network(Family):
         """The untrained layers."""
 
     @abstractmethod
-    def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
+    def inputs(self, reader: WordReader, tokens: Tokens) -> Any:
         """The layers' input, from the ids that `reader` gave."""
 
     def fit(self, job: Job) -> Iterator[Checkpoint]:

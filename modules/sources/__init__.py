@@ -4,7 +4,7 @@ Importing this package is cheap: each reader imports its own libraries when it i
 """
 
 from .hashing import fingerprint
-from .rows import Description, Row, describe, read_rows
+from .rows import Description, Row, describe, open_rows
 from .settings import DataSettings
 from .source import MAX_TEXT_LENGTH, MoreColumns
 from .table import Table, open_table
@@ -20,7 +20,7 @@ __all__ = [
     "check_output",
     "describe",
     "fingerprint",
+    "open_rows",
     "open_table",
-    "read_rows",
     "write_table",
 ]

@@ -59,11 +59,13 @@ def as_documents(address: str, files: list[File], settings: DataSettings) -> Doc
     texts = [file for file in files if file.suffix not in TABLE_SUFFIXES]
     if settings.format or len(texts) <= len(files) / 2:
         return None
-    folders = {PurePosixPath(file.name).parent for file in texts}
+    folders = {file.folder for file in texts}
     if len(folders) == 1:
         # One class alone is still a class if its folder is inside the one that was named.
         (folder,) = folders
-        if folder.parent != PurePosixPath(address) or address.lower().endswith(".zip"):
+        if PurePosixPath(folder).parent != PurePosixPath(address) or address.lower().endswith(
+            ".zip"
+        ):
             return None
     documents = Documents(address, texts, settings)
     if left := len(files) - len(texts):

@@ -60,28 +60,27 @@ class TextFile:
 
 def encoding_of(head: bytes, given: str | None) -> str | None:
     """The codec to read with, or None for bytes that are not text."""
-    import chardet
-
-    # Left to choose among DOS, Mac and ISO code pages too, it misreads Windows' files as those.
-    era = chardet.EncodingEra.MODERN_WEB
-    name = given or chardet.detect(head, encoding_era=era, max_bytes=HEAD_SIZE)["encoding"]
-    if (
-        name
-        and not given
-        and not name.lower().startswith(("utf", "ascii"))
-        and _is_damaged_utf8(head)
-    ):
-        name = "utf-8"
+    name = given or ("utf-8" if _is_utf8(head) else _detected(head))
     name = name and codecs.lookup(name).name
     # ASCII at the start says nothing of the rest, and `-sig` only adds dropping a byte-order mark.
     return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
 
-def _is_damaged_utf8(head: bytes) -> bool:
-    """One bad byte must be reported at its line, not garble every accent in the file."""
+def _is_utf8(head: bytes) -> bool:
+    """Not left to chardet, which takes a millisecond for each small file, and would garble every
+    accent for the sake of one bad byte, which must be reported at its line instead."""
     text = head.decode(errors="replace")
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return text.count("\ufffd") < beyond_ascii / 5
+    # These are how UTF-16 and ISO-2022 look when read as UTF-8.
+    return "\0" not in text and "\x1b$" not in text and text.count("\ufffd") <= beyond_ascii / 5
+
+
+def _detected(head: bytes) -> str | None:
+    import chardet
+
+    # Left to choose among DOS, Mac and ISO code pages too, it misreads Windows' files as those.
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(head, encoding_era=era, max_bytes=HEAD_SIZE)["encoding"]
 
 
 def undecodable(where: str, encoding: str) -> InputError:

@@ -20,10 +20,11 @@ class Documents(Source):
         self.name, self._encoding = address, settings.encoding
         self.files = files
         self.columns = ("text", "file")
-        folders = Counter(_folder(file) for file in files)
+        self._classes: dict[str, str] = {}
+        folders = Counter(file.folder for file in files)
         if len(folders) > 1 or settings.format != "documents":
-            level = _class_level(address, folders)
-            self.files = [file for file in files if _folder(file).parent == level]
+            self._classes = _classes(address, folders)
+            self.files = [file for file in files if file.folder in self._classes]
             self.columns, self.label = ("text", "label", "file"), "label"
             self.notes = (f"{address}: each file is one text, and its folder is its class",)
             if left := len(files) - len(self.files):
@@ -32,17 +33,16 @@ class Documents(Source):
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         for file in self.files:
-            # A name that is not UTF-8 arrives with lone surrogates.
-            name = file.name.encode(errors="replace").decode()
-            text = self._text(file, advance)
-            cells = {"text": text, "label": PurePosixPath(name).parent.name, "file": name}
+            name, text = _encodable(file.name), self._text(file)
+            advance(file.size)
+            cells = {"text": text, "label": self.class_of(file), "file": name}
             yield name, MALFORMED if text is None else [cells[self.columns[at]] for at in wanted]
 
     def class_of(self, file: File) -> str:
-        return _folder(file).name if self.label else ""
+        return self._classes.get(file.folder, "")
 
-    def _text(self, file: File, advance: Advance) -> str | None:
-        with file.open(advance) as stream:
+    def _text(self, file: File) -> str | None:
+        with file.open_seekable() as stream:
             content = stream.read(_MAX_BYTES + 1)
         if len(content) > _MAX_BYTES:
             raise too_long(file.name)
@@ -53,12 +53,14 @@ class Documents(Source):
             raise undecodable(file.name, encoding or "") from error
 
 
-def _folder(file: File) -> PurePosixPath:
-    return PurePosixPath(file.name).parent
+def _encodable(name: str) -> str:
+    """A name that is not UTF-8 arrives with lone surrogates."""
+    return name.encode(errors="replace").decode()
 
 
-def _class_level(address: str, folders: Counter[PurePosixPath]) -> PurePosixPath:
-    """The folder that holds the class folders. Files may lie beside those, but not deeper."""
+def _classes(address: str, files_in: Counter[str]) -> dict[str, str]:
+    """The class of each class folder. Files may lie beside those folders, but not deeper."""
+    folders = Counter({PurePosixPath(folder): files for folder, files in files_in.items()})
     level = max(folders, key=lambda folder: len(folder.parts)).parent
     strays = [folder for folder in folders if level not in (folder, folder.parent)]
     if strays or folders[level] > folders.total() / 2:
@@ -67,4 +69,5 @@ def _class_level(address: str, folders: Counter[PurePosixPath]) -> PurePosixPath
             f"{address} has texts on several levels or in several sets of folders ({found}). "
             "Give the one folder that holds a folder for each class, and a test set with --test."
         )
-    return level
+    paths = {folder: PurePosixPath(_encodable(folder)) for folder in files_in}
+    return {folder: path.name for folder, path in paths.items() if PurePosixPath(folder) != level}

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 from typing import IO, Any
 
 from ..errors import InputError
@@ -37,6 +38,10 @@ class File:
     @property
     def suffix(self) -> str:
         return format_suffix(self.name)
+
+    @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
 
     @contextmanager
     def open(self, advance: Advance = unwatched) -> Iterator[IO[bytes]]:
@@ -102,8 +107,8 @@ def unreadable(name: str, error: Exception) -> InputError:
 
 def format_suffix(name: str) -> str:
     """The suffix that names the format: `.csv` for `Posts.CSV.gz`."""
-    path = PurePosixPath(name.lower())
-    return PurePosixPath(path.stem).suffix if path.suffix in COMPRESSIONS else path.suffix
+    stem, suffix = splitext(name.lower())
+    return splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
 def find_files(address: str) -> list[File]:
@@ -128,28 +133,29 @@ def _is_clutter(relative_path: str) -> bool:
 
 
 def _local(address: str) -> list[File]:
-    path = Path(os.path.expanduser(address))  # noqa: PTH111  (pathlib's fails on `~typo`)
+    path = Path(os.path.expanduser(address))  # pathlib's fails on `~typo`.
     if path.exists():
         paths = [path]
     elif glob.has_magic(address):
-        matches = glob.glob(str(path), recursive=True)  # noqa: PTH207  (may be absolute)
+        matches = glob.glob(str(path), recursive=True)  # It may be absolute.
         paths = [match for match in map(Path, matches) if not _is_clutter(match.name)]
     else:
         raise InputError(
             f"There is no file or folder {address}. Check the path; "
             "the data can also be a glob, `tfds:NAME`, `bigquery:QUERY` or `sample`."
         )
-    unique = {file for path in paths for file in _walk(path)}
-    return [File(str(file), file.stat().st_size, partial(io.FileIO, file)) for file in unique]
+    sizes = {name: size for path in paths for name, size in _walk(str(path))}
+    return [File(name, size, partial(io.FileIO, name)) for name, size in sizes.items()]
 
 
-def _walk(path: Path) -> Iterator[Path]:
-    if path.is_dir():
-        for child in path.iterdir():
-            if not _is_clutter(child.name):
-                yield from _walk(child)
-    elif path.is_file():
-        yield path
+def _walk(path: str) -> Iterator[tuple[str, int]]:
+    """Each file's name and size. pathlib would take longer than reading a small file does."""
+    if os.path.isfile(path):
+        yield path, os.path.getsize(path)
+    elif os.path.isdir(path):
+        for child in os.listdir(path):
+            if not _is_clutter(child):
+                yield from _walk(os.path.join(path, child).removeprefix("./"))
     else:
         raise InputError(
             f"{path} is a pipe, a device or a broken link, and the data is read more than once. "

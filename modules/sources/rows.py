@@ -9,7 +9,7 @@ from .. import terminal
 from ..errors import InputError
 from . import columns
 from .cells import as_label, as_string, as_text
-from .selection import Part, Selection, select
+from .selection import Part, Parts, Selection, select
 from .settings import DataSettings
 from .source import MALFORMED, Advance, NamedSource, no_rows, unwatched
 
@@ -34,28 +34,35 @@ class Description:
     text: tuple[str, ...]
     label: str | None
     slices: tuple[str, ...]
+    # The columns that every file of the data and of the test set has, once.
+    columns: frozenset[str]
     notes: list[str]
 
 
 def describe(settings: DataSettings) -> Description:
-    """Takes a quick look at the data, and raises InputError for what would stop `read_rows`."""
+    """Takes a quick look at the data, and raises InputError for what would stop `open_rows`."""
     parts = select(settings, prepare=False)
-    data = parts["data"][0]
-    notes = [note for part in parts.values() for each in part for note in each.source.notes]
-    if len(notes) > _MAX_NOTES:
-        notes[_MAX_NOTES:] = [f"and {len(notes) - _MAX_NOTES} more notes on the files"]
-    if data.label is None and (likely := columns.likely_label(data.source, data.text)):
-        notes.append(f"column `{likely}` looks like a label; pass --label {likely} to learn it")
     for part, (first, *_) in parts.items():
         # A file's first rows are cheap; those of a query or a download are not.
         if isinstance(first.source, NamedSource):
             first.source.check()
         else:
             _check_first_rows(first, part, min(settings.limit or _FIRST_ROWS, _FIRST_ROWS))
+    return _description(parts)
+
+
+def _description(parts: Parts) -> Description:
+    data = parts["data"][0]
+    notes = [note for part in parts.values() for each in part for note in each.source.notes]
+    if len(notes) > _MAX_NOTES:
+        notes[_MAX_NOTES:] = [f"and {len(notes) - _MAX_NOTES} more notes on the files"]
+    if data.label is None and (likely := columns.likely_label(data.source, data.text)):
+        notes.append(f"column `{likely}` looks like a label; pass --label {likely} to learn it")
+    headers = [each.source.columns for each in (*parts["data"], *parts.get("test", ()))]
+    shared = frozenset(name for name in headers[0] if all(h.count(name) == 1 for h in headers))
+    text, slices = data.names(data.text), data.names(data.slices)
     label = None if data.label is None else data.source.columns[data.label]
-    return Description(
-        label is not None, data.names(data.text), label, data.names(data.slices), notes
-    )
+    return Description(label is not None, text, label, slices, shared, notes)
 
 
 def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
@@ -72,14 +79,19 @@ def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
         )
 
 
-def read_rows(settings: DataSettings) -> Iterator[Row]:
+def open_rows(settings: DataSettings) -> tuple[Description, Iterator[Row]]:
     """One Row for every row read, usable or not, in the order of the files."""
-    for part, selections in select(settings, prepare=True).items():
+    parts = select(settings, prepare=True)
+    return _description(parts), _all_rows(parts, settings.limit)
+
+
+def _all_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
+    for part, selections in parts.items():
         title = "Reading" if part == "data" else f"Reading the {part} rows"
-        if part == "data" and settings.limit:
+        if part == "data" and limit:
             rows = (row for each in selections for row in _rows(each, part, unwatched))
-            with terminal.progress(title, settings.limit) as bar:
-                for row in islice(rows, settings.limit):
+            with terminal.progress(title, limit) as bar:
+                for row in islice(rows, limit):
                     bar.update()
                     yield row
         else:

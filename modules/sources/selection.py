@@ -27,12 +27,15 @@ class Selection:
         return tuple(self.source.columns[at] for at in positions if at is not None)
 
 
-def select(settings: DataSettings, *, prepare: bool) -> dict[Part, list[Selection]]:
+Parts = dict[Part, list[Selection]]
+
+
+def select(settings: DataSettings, *, prepare: bool) -> Parts:
     first, *others = open_sources(settings.address, settings)
     data = _select_data(first, settings)
     # Only `address` is cut short, and a source may choose how to read by the limit.
     whole = settings.model_copy(update={"limit": None})
-    parts: dict[Part, list[Selection]] = {}
+    parts: Parts = {}
     if settings.gold:
         # People label in a file of their own making, so how the data was saved says nothing of it.
         own_make = whole.model_copy(update=dict.fromkeys(_FILE_OPTIONS))

@@ -23,14 +23,20 @@ class Table:
             self._texts.append(find_text(source, settings.text, label))
             if scan:
                 source.find_all_columns()
-            else:
-                source.expect_no_more_columns()
         # A name can repeat in a header, so a column is its name and how often that came before.
         self._keys = list(dict.fromkeys(key for source in sources for key in _keys(source)))
         self.columns = tuple(name for name, _ in self._keys)
         self.notes = [note for source in sources for note in source.notes]
 
     def __iter__(self) -> Iterator[tuple[list[Any], str]]:
+        for source in self._sources:
+            source.expect_no_more_columns()
+        return self._rows()
+
+    def texts(self) -> Iterator[str]:
+        return (text for _, text in self._rows())
+
+    def _rows(self) -> Iterator[tuple[list[Any], str]]:
         total = sum(source.size or 0 for source in self._sources)
         with terminal.progress("Reading", total or None, self._sources[0].unit) as bar:
             for source, text_at in zip(self._sources, self._texts, strict=True):

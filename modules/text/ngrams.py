@@ -1,11 +1,12 @@
 """Counts and TF-IDF of word and character n-grams, as the ops that the served model runs too."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 import tensorflow as tf
+from joblib import Parallel, delayed
 
 from .tokens import TOKENS_SPEC, Tokens
 
@@ -21,67 +22,71 @@ class Recipe(NamedTuple):
     tfidf: bool
 
 
+class Counts(NamedTuple):
+    """Each row's distinct n-grams, as `row * _KEYS + key`, and how often each occurs."""
+
+    found: tf.Tensor
+    times: tf.Tensor
+    rows: tf.Tensor
+
+
+def count(tokens: Tokens, recipe: Recipe) -> Counts:
+    found = _ngrams(tokens.ids, tokens.rows, range(1, recipe.longest_ngram + 1))
+    if recipe.characters:
+        found += [keys + _CHARACTERS for keys in _ngrams(*_characters(tokens), CHARACTER_SIZES)]
+    distinct, _, times = tf.unique_with_counts(tf.concat(found, 0))
+    return Counts(distinct, times, tokens.size)
+
+
+def count_all(counter: Callable[[Tokens], Counts], batches: Iterable[Tokens]) -> list[Counts]:
+    return _on_each_core(counter, TOKENS_SPEC, batches)
+
+
 class Vectoriser(tf.Module):
     """Keeps the n-grams found in most training rows. Words and characters weigh the same."""
 
-    def __init__(
-        self,
-        recipe: Recipe,
-        read: Callable[[Tokens], Tokens],
-        batches: Iterable[Tokens],
-        *,
-        most: int,
-        min_rows: int,
-    ) -> None:
+    def __init__(self, training: list[Counts], *, tfidf: bool, most: int, min_rows: int) -> None:
         super().__init__()
-        self._count = lambda tokens: _count(read(tokens), recipe)
-        self._tfidf = recipe.tfidf
-        count = tf.function(self._count, input_signature=[TOKENS_SPEC], autograph=False)
-        seen, rows = [], 0
-        for tokens in batches:
-            seen.append(count(tokens)[1].numpy())
-            rows += len(tokens.text)
         # The extra key keeps the table from being empty when no text has a word.
-        keys, found_in = np.unique(np.concatenate([*seen, [-1] * min_rows]), return_counts=True)
+        seen = np.concatenate([*(np.asarray(x.found) % _KEYS for x in training), [-1] * min_rows])
+        keys, found_in = np.unique(seen, return_counts=True)
         kept = np.argsort(-found_in, kind="stable")[: min(most, np.sum(found_in >= min_rows))]
-        self.width = len(kept)
+        rows = sum(int(batch.rows) for batch in training)
+        self.width, self._tfidf = len(kept), tfidf
         self.idf = tf.Variable(np.log((1 + rows) / (1 + found_in[kept])) + 1, dtype=tf.float32)
         self.columns = tf.lookup.StaticHashTable(
             tf.lookup.KeyValueTensorInitializer(keys[kept], np.arange(len(kept))), -1
         )
 
-    def __call__(self, tokens: Tokens) -> tf.SparseTensor:
-        rows, keys, counts = self._count(tokens)
-        columns = self.columns.lookup(keys)
+    def __call__(self, counts: Counts) -> tf.SparseTensor:
+        columns = self.columns.lookup(counts.found % _KEYS)
         known = tf.where(columns >= 0)[:, 0]
-        rows, keys, counts, columns = (tf.gather(x, known) for x in (rows, keys, counts, columns))
-        values = tf.cast(counts, tf.float32)
+        found, times, columns = (tf.gather(x, known) for x in (counts.found, counts.times, columns))
+        values = tf.cast(times, tf.float32)
         if self._tfidf:
             values = (1 + tf.math.log(values)) * tf.gather(self.idf, columns)
-            blocks = 2 * rows + keys // _CHARACTERS
-            squares = tf.math.unsorted_segment_sum(values**2, blocks, 2 * tokens.size)
+            blocks = found // _CHARACTERS
+            squares = tf.math.unsorted_segment_sum(values**2, blocks, 2 * counts.rows)
             values *= tf.gather(tf.math.rsqrt(squares), blocks)
-        shape = tf.stack([tokens.size, self.width])
-        return tf.SparseTensor(tf.stack([rows, columns], 1), values, shape)
+        shape = tf.stack([counts.rows, self.width])
+        return tf.SparseTensor(tf.stack([found // _KEYS, columns], 1), values, shape)
 
-    def matrix(self, batches: Iterable[Tokens]) -> scipy.sparse.csr_matrix:
-        vectorise = tf.function(self.__call__, input_signature=[TOKENS_SPEC], autograph=False)
-        parts = [
-            scipy.sparse.csr_matrix(
-                (x.values.numpy(), x.indices.numpy().T), tuple(x.dense_shape.numpy())
-            )
-            for x in map(vectorise, batches)
-        ]
-        return scipy.sparse.vstack(parts, format="csr")
+    def matrix(self, batches: list[Counts]) -> scipy.sparse.csr_matrix:
+        def as_scipy(x: tf.SparseTensor) -> scipy.sparse.csr_matrix:
+            shape = tuple(x.dense_shape.numpy())
+            return scipy.sparse.csr_matrix((x.values.numpy(), x.indices.numpy().T), shape)
+
+        spec = Counts(*(tf.TensorSpec([None] * x.ndim, x.dtype) for x in batches[0]))
+        return scipy.sparse.vstack(_on_each_core(self.__call__, spec, batches, as_scipy), "csr")
 
 
-def _count(tokens: Tokens, recipe: Recipe) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """Each distinct (row, key) of the batch, and how often it occurs."""
-    found = _ngrams(tokens.ids, tokens.rows, range(1, recipe.longest_ngram + 1))
-    if recipe.characters:
-        found += [keys + _CHARACTERS for keys in _ngrams(*_characters(tokens), CHARACTER_SIZES)]
-    distinct, _, counts = tf.unique_with_counts(tf.concat(found, 0))
-    return distinct // _KEYS, distinct % _KEYS, counts
+def _on_each_core(
+    ops: Callable[[Any], Any], spec: Any, batches: Iterable[Any], finish: Callable = lambda x: x
+) -> list[Any]:
+    """These ops use one core each, and release the GIL."""
+    graph = tf.function(ops, input_signature=[spec], autograph=False).get_concrete_function()
+    work = delayed(lambda batch: finish(graph(batch)))
+    return Parallel(-1, prefer="threads")(map(work, batches))
 
 
 def _ngrams(values: tf.Tensor, rows: tf.Tensor, sizes: Iterable[int]) -> list[tf.Tensor]:

@@ -41,6 +41,8 @@ class Tokens(NamedTuple):
     def from_splits(
         cls, ids: np.ndarray, splits: np.ndarray, text: np.ndarray | None = None
     ) -> "Tokens":
+        """The nth text has `ids[splits[n] : splits[n + 1]]`."""
+        ids, splits = ids[splits[0] : splits[-1]], splits - splits[0]
         rows = np.repeat(np.arange(len(splits) - 1), np.diff(splits))
         text = np.full(len(splits) - 1, b"", object) if text is None else text
         parts = (ids.astype(np.int64), rows, np.arange(len(ids)) - splits[rows], text)

@@ -5,6 +5,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -52,10 +53,15 @@ class Corpus:
     def lengths(self) -> np.ndarray:
         return np.concatenate([np.diff(b[IDS].offsets) for b in shards.read(self.files, [IDS])])
 
-    def batches(self, *, text: bool = False) -> Iterator[Tokens]:
+    def batches(self, *, text: bool = False, words: int = 2**62) -> Iterator[Tokens]:
+        """The stored batches, cut into parts of about `words` words."""
         for batch in shards.read(self.files, [IDS, TEXT] if text else [IDS]):
             ids, splits = batch[IDS].flatten().to_numpy(), batch[IDS].offsets.to_numpy()
-            yield Tokens.from_splits(ids, splits, shards.as_bytes(batch[TEXT]) if text else None)
+            texts = shards.as_bytes(batch[TEXT]) if text else None
+            _, firsts = np.unique(splits[:-1] // words, return_index=True)
+            for first, end in pairwise([*firsts, len(splits) - 1]):
+                part = None if texts is None else texts[first:end]
+                yield Tokens.from_splits(ids, splits[first : end + 1], part)
 
     def prepared(self, key: Hashable, prepare: Callable[[], T]) -> T:
         """Remembers the latest features, which the next trial of a grid usually shares."""

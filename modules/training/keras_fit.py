@@ -1,6 +1,8 @@
 """Trains a Keras family with `fit`, on a GPU where TensorFlow finds one."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -24,26 +26,35 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
         {"class_name": network.optimizer, "config": {"learning_rate": network.learning_rate}},
         use_legacy_optimizer=True,
     )
+    if network.optimizer == "adam":
+        # Adam moves the whole table anyway, and has a fused kernel only for a dense gradient.
+        optimizer.gradient_transformers = [_as_dense]
     if steps := network.annealing_steps(job.train):
         optimizer.learning_rate = keras.optimizers.schedules.PolynomialDecay(
             network.learning_rate, steps, 0
         )
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
-    model.compile(optimizer, loss, metrics=["accuracy"], weighted_metrics=[])
+    model.compile(
+        optimizer, loss, metrics=["accuracy"], weighted_metrics=[], steps_per_execution=32
+    )
     # AutoGraph does not know tf_keras for a library, and would spend ten seconds rewriting it.
     model.train_step = do_not_convert(model.train_step)
     class_weights = network.weight_of_classes(job.train).astype(np.float32)
     shuffler = np.random.default_rng(job.seed)
 
     def dataset(spool: Spool, *, training: bool) -> tf.data.Dataset:
+        size = network.batch_size if training else 256
+
         def batches() -> Iterator[tuple[Tokens, np.ndarray]]:
             order = shuffler.permutation(len(spool)) if training else None
-            for tokens, labels in _batches(spool, order, network.batch_size if training else 256):
+            for tokens, labels in _batches(spool, order, size):
                 job.advance(len(labels) * training)
                 yield tokens, labels
 
         signature = (TOKENS_SPEC, tf.TensorSpec([None], tf.int32))
-        return tf.data.Dataset.from_generator(batches, output_signature=signature).map(
+        # Without a length, `fit` starts one step too many, and some of its updates still happen.
+        length = tf.data.experimental.assert_cardinality(math.ceil(len(spool) / size))
+        return length(tf.data.Dataset.from_generator(batches, output_signature=signature)).map(
             do_not_convert(lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y)))
         )
 
@@ -66,11 +77,14 @@ def fit(network: Network, job: Job) -> Iterator[Checkpoint]:
         yield Checkpoint(history["loss"][0], history["accuracy"][0], scores, predictor)
 
 
+def _as_dense(gradients: list[tuple[Any, tf.Variable]]) -> list[tuple[tf.Tensor, tf.Variable]]:
+    return [(tf.convert_to_tensor(gradient), variable) for gradient, variable in gradients]
+
+
 def _batches(
     spool: Spool, order: np.ndarray | None, size: int
 ) -> Iterator[tuple[Tokens, np.ndarray]]:
     for ids, splits, labels in spool.windows(order, size):
         for first in range(0, len(labels), size):
-            part = splits[first : first + size + 1]
-            tokens = Tokens.from_splits(ids[part[0] : part[-1]], part - part[0])
+            tokens = Tokens.from_splits(ids, splits[first : first + size + 1])
             yield tokens, labels[first : first + size]

@@ -1,4 +1,4 @@
-"""The Keras pieces that more than one family uses."""
+"""The Keras pieces that the families are built from."""
 
 import tensorflow as tf
 import tf_keras as keras
@@ -6,12 +6,12 @@ import tf_keras as keras
 from ..text.tokens import Tokens
 
 
-class MaskedAverage(keras.layers.GlobalAveragePooling1D):
-    """Keras's own layer divides by zero on a text without words."""
+class AveragePooling(keras.layers.Layer):
+    """GlobalAveragePooling1D over real words, without its batch x length x dimension input."""
 
-    def call(self, inputs: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        real = tf.cast(mask, inputs.dtype)[..., tf.newaxis]
-        return tf.reduce_sum(inputs * real, 1) / tf.maximum(tf.reduce_sum(real, 1), 1)
+    def call(self, vectors: tf.Tensor, places: tf.SparseTensor) -> tf.Tensor:
+        rows, size = places.indices[:, 0], places.dense_shape[0]
+        return tf.sparse.segment_mean(vectors, places.values, rows, num_segments=size)
 
 
 def output_layer(classes: int, seed: int) -> keras.layers.Dense:
@@ -26,8 +26,7 @@ def by_class(logits: tf.Tensor) -> tf.Tensor:
     return tf.pad(logits, [[0, 0], [1, 0]]) if logits.shape[1] == 1 else logits
 
 
-def padded(tokens: Tokens, length: int | None = None) -> tf.Tensor:
-    """One row of ids for each text, as long as `length` or else as the longest text."""
-    width = length or tf.maximum(tf.reduce_max(tokens.positions) + 1, 1)
+def padded(tokens: Tokens, length: int) -> tf.Tensor:
+    """One row of `length` ids for each text."""
     places = tf.stack([tokens.rows, tokens.positions], 1)
-    return tf.scatter_nd(places, tokens.ids, [tokens.size, width])
+    return tf.scatter_nd(places, tokens.ids, [tokens.size, length])

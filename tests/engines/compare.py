@@ -7,7 +7,6 @@ Both listen on every interface, so everything runs in a network namespace of its
 """
 
 import fcntl
-import json
 import os
 import socket
 import struct
@@ -33,13 +32,12 @@ def engine_options(engine, jar=None):
 
 def results(workspace, beam):
     from textmill.modules import shards
-    from textmill.pipeline import Config, run
+    from textmill.pipeline import Config, artifacts, run
 
     summary = run(
         Config(data={"address": "sample"}, model={"tune": False}, beam=beam, workspace=workspace)
     )
-    used = map(Path, json.loads((workspace / "runs/latest/artifacts.json").read_text()))
-    labelled = next(path for path in used if path.parent.name == "labelled")
+    labelled = artifacts.outputs(workspace / "runs/latest")["labelled"]
     batches = shards.read(sorted(labelled.glob("Split-*/*.parquet")))
     return {
         "rows": summary["rows"],

@@ -12,8 +12,8 @@ from itertools import islice
 import pytest
 from textblob import TextBlob, _text
 from textblob.en import sentiment
+from textmill.modules.compiled import compiled
 from textmill.modules.labelers.fast_textblob import installed
-from textmill.modules.labelers.fast_textblob.compiled import compiled
 from textmill.modules.labelers.fast_textblob.polarity import polarities
 
 EMOTICONS = sorted(face for faces in _text.EMOTICONS.values() for face in faces)

@@ -7,7 +7,7 @@ import pytest
 from made_up import tickets, write_csv
 from textblob import TextBlob
 from textmill.modules.labelers import labelling
-from textmill.modules.sources import DataSettings, read_rows
+from textmill.modules.sources import DataSettings, open_rows
 from textmill.pipeline import Config, fingerprints
 
 
@@ -82,7 +82,7 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
 
     assert changed_by(labelling, "version", lambda _: "99") == {"Labeler"}
     assert changed_by(fingerprints, "version", lambda _: "99") == {"ExampleGen", "Tuner"}
-    assert editing("embedding_kernel.py") == {"Tuner", "Trainer"}
+    assert editing("kernel.py") == {"Tuner", "Trainer"}
     assert "Transform" in editing("tokeniser.py")
     assert "ExampleGen" in editing("splitting.py")
     assert editing("gate.py") == set()
@@ -93,7 +93,7 @@ def test_label_writes_textblobs_answer_for_every_row_in_order(textmill, tmp_path
     data = write_csv(tmp_path / "posts.csv", [{"id": n, "content": x} for n, x in enumerate(texts)])
     for name in ("labelled.csv", "labelled.jsonl"):
         assert textmill("label", data, "--output", tmp_path / name)[0] == 0
-        read = list(read_rows(DataSettings(address=str(tmp_path / name), label="label")))
+        read = list(open_rows(DataSettings(address=str(tmp_path / name), label="label"))[1])
         assert [row.text for row in read] == texts
         assert [row.label for row in read] == ["positive", None, "negative", "positive", None]
     assert "'=SUM" in (tmp_path / "labelled.csv").read_text()

@@ -1,7 +1,7 @@
 import socket
 
 import pytest
-from textmill.modules.sources import DataSettings, describe, read_rows
+from textmill.modules.sources import DataSettings, describe, open_rows
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,7 @@ def read():
     def read(address, **options):
         settings = DataSettings(address=str(address), **options)
         describe(settings)
-        return list(read_rows(settings))
+        return list(open_rows(settings)[1])
 
     return read
 

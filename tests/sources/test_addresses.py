@@ -52,6 +52,13 @@ def test_folders_are_classes(address, classes, pairs):
     assert pairs(address(classes)) == CLASSES
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_each_text_has_its_own_encoding(encoding, classes, save, pairs):
+    text = "Le café était très bon, mais la crème brûlée n’était pas à la hauteur."
+    save("train/zzz/1.txt", text.encode(encoding))
+    assert pairs(classes) == [*CLASSES, (text, "zzz")]
+
+
 def test_train_and_test_folders_are_not_mixed(classes, read):
     shutil.copytree(classes, classes.parent / "test")
     with pytest.raises(InputError, match="Give the one folder that holds a folder for each class"):

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from pydantic import ValidationError
 from textmill.modules.errors import InputError
-from textmill.modules.sources import DataSettings, describe, read_rows
+from textmill.modules.sources import DataSettings, describe, open_rows
 
 POSTS = "Title,Body,Team,Region\nHi,there,a,north\n,only body,b,south\nLast,one,a,\n"
 
@@ -97,7 +97,9 @@ def test_a_bad_setting_is_refused(setting):
     ],
 )
 def test_memory_stays_level(name, start, row, end, save):
-    rows = read_rows(DataSettings(address=save(name, start + row.format("x" * 9999) * 3000 + end)))
+    _, rows = open_rows(
+        DataSettings(address=save(name, start + row.format("x" * 9999) * 3000 + end))
+    )
     next(rows)
     tracemalloc.start()
     try:

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from textmill.modules.errors import InputError
-from textmill.modules.sources import DataSettings, describe, fingerprint, read_rows, tfds
+from textmill.modules.sources import DataSettings, describe, fingerprint, open_rows, tfds
 
 POSTS = [
     {"author": "someone", "content": f"post {n} é", "summary": "s", "subreddit": f"sub{n % 2}"}
@@ -149,7 +149,7 @@ def test_a_wrong_download_is_explained(status, body, message, server, read):
 
 
 @pytest.mark.parametrize("limit", [None, 10])
-@pytest.mark.parametrize("step", [describe, lambda settings: next(read_rows(settings))])
+@pytest.mark.parametrize("step", [describe, lambda settings: next(open_rows(settings)[1])])
 def test_no_network_is_explained(limit, step, closed_url, monkeypatch):
     from tensorflow_datasets.datasets.reddit import reddit_dataset_builder as reddit
 

@@ -5,7 +5,7 @@ from encoded import corpora, words_of
 from made_up import tickets
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from textmill.modules.errors import InputError
-from textmill.modules.text.ngrams import Vectoriser
+from textmill.modules.text.ngrams import Vectoriser, count, count_all
 from textmill.modules.text.tokens import Tokens
 from textmill.modules.text.vectors import starting_table
 from textmill.modules.text.words import WordReader
@@ -45,8 +45,9 @@ def test_features_are_scikit_learns(tmp_path, features):
     rows = tickets(60)
     [corpus] = corpora(tmp_path, rows)
     recipe, texts = RECIPES[features], [row["body"] for row in rows]
-    batches = list(corpus.batches(text=True))
-    ours = Vectoriser(recipe, lambda x: x, batches, most=10**6, min_rows=1).matrix(batches)
+    counts = count_all(lambda tokens: count(tokens, recipe), corpus.batches(text=True, words=100))
+    assert len(counts) > 3
+    ours = Vectoriser(counts, tfidf=recipe.tfidf, most=10**6, min_rows=1).matrix(counts)
 
     def vectorise(texts, **options):
         kind = TfidfVectorizer(sublinear_tf=True) if recipe.tfidf else CountVectorizer()

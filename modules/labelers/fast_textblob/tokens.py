@@ -11,7 +11,7 @@ Tries are tables of `trie[node, symbol]`, with the root at ROOT and 0 for a dead
 
 import numpy as np
 
-from .compiled import compiled, step
+from ...compiled import compiled, step
 
 # OTHER is any character that no rule and no word of the lexicon has.
 END, OTHER, OPENING_QUOTE, CLOSING_QUOTE = range(4)

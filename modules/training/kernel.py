@@ -1,78 +1,28 @@
-"""Adam on the four-layer embedding model, compiled by numba: Keras's result, without its waste.
+"""Adam on `embedding` and `bag_of_words`, compiled by numba: Keras's result, without its waste.
 
-Keras builds a batch x length x dimension tensor, and moves every row of the table at every step.
-Here words are summed straight into the average, and a row that is not in the batch is left alone:
-its momentum is still moving it, and `_catch_up` applies all those moves when it is next needed.
+Keras moves every row of the table at every step. Here a row that is not in the batch is left
+alone: its momentum is still moving it, and `_catch_up` applies all those moves when it is next
+needed. The passes share one file because numba's cache sees no other's edits.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+
+from ..compiled import compiled
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults.
 _HORIZON = 160  # BETA_1 ** 160 is below float32's precision.
-_CORRECTED_STEPS = 20_000  # By then Adam's bias correction is 1.
 Array = np.ndarray
 _f32 = np.float32
-_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_compiled = partial(compiled, fastmath=True, error_model="numpy")
 
 
 class Weights(NamedTuple):
     table: Array  # vocabulary x dimension
-    hidden: Array  # units x (dimension + 1), with the bias last
+    hidden: Array  # units x (dimension + 1), with the bias last; in a bag of words, only the bias
     output: Array  # outputs x (units + 1)
-
-
-class Trainer:
-    def __init__(
-        self, keras_weights: list[Array], learning_rate: float, anneal_over: int | None = None
-    ) -> None:
-        """With `anneal_over`, the rate falls in a straight line to 0 at that step."""
-        table, hidden, hidden_bias, output, output_bias = keras_weights
-        self._weights = Weights(
-            _aligned(table),
-            np.ascontiguousarray(np.vstack([hidden, hidden_bias]).T),
-            np.ascontiguousarray(np.vstack([output, output_bias]).T),
-        )
-        self._momentum, self._velocity, self._gradient = (
-            Weights(*(_aligned(np.zeros_like(w)) for w in self._weights)) for _ in range(3)
-        )
-        # The step at which each row last had a gradient, and the number of steps made.
-        self._last, self._steps = np.zeros(len(table), np.int64), 0
-        steps = np.arange(1, (anneal_over or _CORRECTED_STEPS) + 1)
-        self._rates = learning_rate * np.sqrt(1 - BETA_2**steps) / (1 - BETA_1**steps)
-        if anneal_over:
-            self._rates *= 1 - (steps - 1) / anneal_over
-
-    def train(
-        self,
-        ids: Array,
-        splits: Array,
-        labels: Array,
-        class_weights: Array,
-        batch_size: int,
-    ) -> tuple[float, int]:
-        """Makes a step for each batch. Returns the summed loss and the rows predicted rightly."""
-        state = (self._weights, self._momentum, self._velocity, self._gradient)
-        data = (ids, splits, labels, class_weights.astype(_f32), batch_size)
-        loss, right, self._steps = _train(*state, self._last, self._steps, self._rates, *data)
-        return loss, right
-
-    def keras_weights(self) -> list[Array]:
-        """The weights as of now. Training goes on as if they had not been looked at."""
-        table, hidden, output = (weights.copy() for weights in self._weights)
-        moments = (self._momentum.table, self._velocity.table)
-        _catch_up_all(table, *moments, self._last, self._steps, self._rates)
-        return [table, hidden[:, :-1].T, hidden[:, -1], output[:, :-1].T, output[:, -1]]
-
-
-def _aligned(values: Array) -> Array:
-    """A copy that starts on a cache line, so that no vector load straddles two."""
-    spare = np.empty(values.size + 16, _f32)
-    copy = spare[-spare.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
-    copy[:] = values
-    return copy
 
 
 @_compiled
@@ -99,7 +49,7 @@ def _catch_up(
 
 
 @_compiled
-def _catch_up_all(
+def catch_up_all(
     table: Array, momentum: Array, velocity: Array, last: Array, now: int, rates: Array
 ) -> None:
     for row in range(len(table)):
@@ -159,15 +109,15 @@ def _update_moments(
 
 
 @_compiled
-def _count(words: Array, counts: Array, distinct: Array, shares: Array) -> int:
-    """Lists a text's distinct words with their shares of it, padded to a multiple of four."""
+def _count(words: Array, counts: Array, distinct: Array, shares: Array, bag: bool) -> int:
+    """Lists a text's distinct words with their weights in it, padded to a multiple of four."""
     found = 0
     for word in words:
         distinct[found] = word
         found += counts[word] == 0
         counts[word] += 1
     for i in range(found):
-        shares[i] = counts[distinct[i]] / _f32(len(words))
+        shares[i] = _f32(1) if bag else counts[distinct[i]] / _f32(len(words))
         counts[distinct[i]] = 0
     while found % 4:
         distinct[found], shares[found], found = distinct[0], 0, found + 1
@@ -196,30 +146,41 @@ def _unpool(gradient: Array, slots: Array, words: Array, shares: Array, errors: 
 
 @_compiled
 def _learn_dense(
-    weights: Weights, gradient: Weights, label: int, weight: Any, scratch: tuple[Array, ...]
+    weights: Weights, gradient: Weights, label: int, weight: Any, dropout: float, scratch: Any
 ) -> tuple[float, bool]:
     """Takes one example from its pooled vector to its loss, and back to that vector's gradient."""
     pooled, pooled_errors, units, unit_errors, logits, errors = scratch
-    _forward(weights.hidden, pooled, units)
+    bag, boost = weights.hidden.shape[1] == 1, _f32(1 / (1 - dropout))
+    if not bag:
+        _forward(weights.hidden, pooled, units)
     for unit in range(len(units)):
-        units[unit] = max(units[unit], _f32(0))
+        total = pooled[unit] + weights.hidden[unit, 0] if bag else units[unit]
+        units[unit] = max(total, _f32(0))
+    for unit in range(len(units) if dropout else 0):
+        units[unit] *= boost * (np.random.random() >= dropout)
     _forward(weights.output, units, logits)
     loss, right = _cross_entropy(logits, label, errors)
     for k in range(len(errors)):
         errors[k] *= weight
     _backward(weights.output, gradient.output, units, errors, unit_errors)
     for unit in range(len(units)):
-        unit_errors[unit] *= units[unit] > 0
-    _backward(weights.hidden, gradient.hidden, pooled, unit_errors, pooled_errors)
+        unit_errors[unit] *= boost * (units[unit] > 0)
+    if not bag:
+        _backward(weights.hidden, gradient.hidden, pooled, unit_errors, pooled_errors)
+    for unit in range(len(units) if bag else 0):
+        pooled_errors[unit] = unit_errors[unit]
+        gradient.hidden[unit, 0] += unit_errors[unit]
     return loss, right
 
 
 @_compiled
-def _train(
+def train(
     weights: Weights, momentum: Weights, velocity: Weights, gradient: Weights,
     last: Array, step: int, rates: Array,
-    ids: Array, splits: Array, labels: Array, class_weights: Array, batch_size: int,
+    ids: Array, splits: Array, labels: Array,
+    class_weights: Array, batch_size: int, dropout: float, seed: int,
 ) -> tuple[float, int, int]:  # fmt: skip
+    np.random.seed(seed)  # numba's own generator, of which each thread has one.
     table, table_m, table_v = weights.table, momentum.table, velocity.table
     size, units, outputs = table.shape[1], len(weights.hidden), len(weights.output)
     scratch = (
@@ -229,27 +190,29 @@ def _train(
     slots, seen = np.full(len(table), -1, np.int32), np.empty(len(table), np.uint32)
     counts, shares = np.zeros(len(table), np.int32), np.empty(len(table) + 4, _f32)
     distinct = np.empty(len(table) + 4, np.uint32)
-    total_loss, total_right = 0.0, 0
+    total_loss, total_right, bag = 0.0, 0, weights.hidden.shape[1] == 1
     for first in range(0, len(labels), batch_size):
         end, used = min(first + batch_size, len(labels)), 0
         for row in range(first, end):
-            words = distinct[: _count(ids[splits[row] : splits[row + 1]], counts, distinct, shares)]
+            text = ids[splits[row] : splits[row + 1]]
+            words = distinct[: _count(text, counts, distinct, shares, bag)]
             for word in words:
                 if slots[word] < 0:
                     slots[word], seen[used], used = used, word, used + 1
                     _catch_up(table, table_m, table_v, word, last[word], step, rates)
             label, weight = labels[row], class_weights[labels[row]]
             _pool(table, words, shares, scratch[0])
-            loss, right = _learn_dense(weights, gradient, label, weight / (end - first), scratch)
+            share = _f32(weight / (end - first))
+            loss, right = _learn_dense(weights, gradient, label, share, dropout, scratch)
             _unpool(gradient.table, slots, words, shares, scratch[1])
             total_loss, total_right = total_loss + weight * loss, total_right + right
         for slot, word in enumerate(seen[:used]):
             _update_moments(table_m, table_v, word, gradient.table, slot, step - last[word])
             slots[word], last[word] = -1, step
         for layer in range(1, 3):
-            dense, dense_m, dense_v = weights[layer], momentum[layer], velocity[layer]
-            for unit in range(len(dense)):
-                _update_moments(dense_m, dense_v, unit, gradient[layer], unit, 1)
-                _catch_up(dense, dense_m, dense_v, unit, step, step + 1, rates)
+            # Every weight of a dense layer has a gradient, so the layer is one long row.
+            dense_m, dense_v = momentum[layer].reshape(1, -1), velocity[layer].reshape(1, -1)
+            _update_moments(dense_m, dense_v, 0, gradient[layer].reshape(1, -1), 0, 1)
+            _catch_up(weights[layer].reshape(1, -1), dense_m, dense_v, 0, step, step + 1, rates)
         step += 1
     return total_loss, total_right, step

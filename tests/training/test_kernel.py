@@ -6,8 +6,9 @@ import tensorflow as tf
 import tf_keras as keras
 from encoded import corpora, job
 from made_up import tickets
-from textmill.modules.models import Embedding
-from textmill.modules.training.embedding_kernel import Trainer
+from textmill.modules.models import BagOfWords, Embedding
+from textmill.modules.training import kernel_fit
+from textmill.modules.training.kernel_state import KernelState
 from textmill.modules.training.layers import padded
 
 
@@ -37,9 +38,9 @@ def test_weights_loss_and_accuracy_equal_keras_after_300_steps(classes, class_we
     ids = np.minimum(rng.zipf(1.3, lengths.sum()), 999).astype(np.int32)
     splits, labels = np.cumsum([0, *lengths]), (lengths % classes).astype(np.int32)
     model = plain_model(1000, 16, classes)
-    start, trainer = model.get_weights(), Trainer(model.get_weights(), 0.001)
+    start, trainer = model.get_weights(), KernelState(model.get_weights(), 0.001)
 
-    loss, right = trainer.train(ids, splits, labels, np.array(class_weights), batch_size=8)
+    loss, right = trainer.train((ids, splits, labels), np.array(class_weights), batch_size=8)
     history = model.fit(
         tf.RaggedTensor.from_row_splits(ids, splits).to_tensor(),
         labels,
@@ -65,7 +66,7 @@ def test_the_exported_ops_give_the_outputs_of_keras_after_the_same_epochs(tmp_pa
     *_, last = family.fit(job(corpus, seed=5))
 
     reader, [tokens] = family.reader(corpus), corpus.batches()
-    ids, shuffler = padded(reader(tokens)).numpy(), np.random.default_rng(5)
+    ids, shuffler = padded(reader(tokens), 7).numpy(), np.random.default_rng(5)
     rate = keras.optimizers.schedules.PolynomialDecay(0.001, 21, 0) if anneal else 0.001
     model = plain_model(40, 8, len(teams), rate)
     model.set_weights(family.build(reader, len(teams), seed=5).get_weights())
@@ -75,3 +76,55 @@ def test_the_exported_ops_give_the_outputs_of_keras_after_the_same_epochs(tmp_pa
     theirs = model(ids).numpy()
     ours = tf.nn.softmax(last.predictor().logits(tokens)).numpy()
     np.testing.assert_allclose(ours[:, -theirs.shape[1] :], theirs, atol=1e-6)
+
+
+@pytest.fixture
+def see_a_gpu(monkeypatch):
+    """Calling it makes textmill choose as it would beside a GPU. Keras still runs on the CPU."""
+
+    def see():
+        monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind=None: ["GPU:0"])
+        monkeypatch.delattr(kernel_fit, "fit")
+
+    return see
+
+
+@pytest.mark.parametrize("teams", [("billing", "outage"), ("account", "billing", "outage")])
+@pytest.mark.parametrize(
+    "family",
+    [
+        Embedding(vocabulary=40, dimension=8, length=9, bigrams=30, epochs=3, learning_rate=0.01),
+        BagOfWords(vocabulary=40, units=24, epochs=3, learning_rate=0.01, class_weights="balanced"),
+    ],
+    ids=["embedding", "bag_of_words"],
+)
+def test_beside_a_gpu_keras_trains_the_same_model(tmp_path, see_a_gpu, family, teams):
+    rows = tickets(200, teams=teams, noise=0.3)
+    rows[3]["body"] = "!!!"
+    train, validation = corpora(tmp_path, rows, tickets(40, teams=teams, seed=1))
+
+    def trained():
+        *_, last = family.fit(job(train, validation))
+        return last, last.predictor().logits(next(train.batches()))
+
+    ours, our_logits = trained()
+    see_a_gpu()
+    theirs, their_logits = trained()
+    assert np.abs(their_logits).max() > 0.3
+    np.testing.assert_allclose(our_logits, their_logits, atol=1e-3)
+    np.testing.assert_allclose(ours.validation, theirs.validation, atol=1e-4)
+    assert (ours.loss, ours.accuracy) == pytest.approx((theirs.loss, theirs.accuracy), abs=1e-4)
+
+
+def test_dropout_repeats_with_its_seed_and_costs_what_it_does_in_keras(tmp_path, see_a_gpu):
+    [corpus] = corpora(tmp_path, tickets(3000))
+
+    def losses(dropout):
+        family = BagOfWords(vocabulary=100, units=64, dropout=dropout)
+        return [checkpoint.loss for checkpoint in family.fit(job(corpus))]
+
+    without, ours = losses(0), losses(0.8)
+    assert ours == losses(0.8)
+    see_a_gpu()
+    assert ours == pytest.approx(losses(0.8), rel=0.1)
+    assert ours[1] > 1.5 * without[1]

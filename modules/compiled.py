@@ -1,4 +1,4 @@
-"""How the passes are compiled."""
+"""How numba compiles the labeler's passes and the training kernel."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -8,12 +8,12 @@ import numba
 Function = TypeVar("Function", bound=Callable)
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compiles a pass on its first call, and keeps the machine code on disk for later runs."""
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # numba found no folder to write to, as in a read-only container.
-        return cast(Function, numba.njit(nogil=True)(function))
+        return cast(Function, numba.njit(nogil=True, **options)(function))
 
 
 def step(function: Function) -> Function:

@@ -1,0 +1,80 @@
+"""Each family through each way of calling it, on the usual number of rows and on ten times that."""
+
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from textmill.modules.models import FAMILIES
+
+from . import server_load
+from .harness import Bench, best_of, isolated, read_jsonl, step_seconds, textmill
+from .whole_runs import job
+
+SIZES = (20_000, 200_000)
+TITLES = ("--text", "title", "--set", "labeler.neutral=neutral")
+
+
+def sizes(bench: Bench) -> Iterator[str]:
+    """`--no-tune` on the posts' titles, in TextBlob's three classes."""
+    for family in FAMILIES:
+        workspace, runs = bench.scratch / f"sizes-{family}", []
+        for rows in SIZES:
+            shutil.rmtree(workspace, ignore_errors=True)
+            options = ("--limit", rows, "--model", family, "--no-tune", "--workspace", workspace)
+            run = textmill("run", bench.posts, *TITLES, *options)
+            runs.append(f"{rows:,} rows {run.seconds:.0f} s, {run.gibibytes:.1f} GiB")
+        yield f"{family}: {'; '.join(runs)}; {_predicting(bench, workspace)}"
+
+
+def _predicting(bench: Bench, workspace: Path) -> str:
+    files = ("--input", bench.posts, "--text", "title", "--output", bench.scratch / "titles.jsonl")
+    whole = textmill("predict", *files, "--workspace", workspace)
+    single = min(textmill("predict", "I love it", "--workspace", workspace) for _ in range(3))
+    one, rate = isolated(_classifier, workspace, bench.posts)
+    load = server_load.measure(workspace, seconds=10)
+    return (
+        f'predict "text" {single.seconds:.1f} s, --input {whole.seconds:.1f} s; '
+        f"Classifier {one:.2f} ms for one, {rate:,.0f} a second for many; "
+        f"HTTP {load['rate']:,.0f} a second, {load['failed']} failed"
+    )
+
+
+def _classifier(workspace: Path, posts: Path) -> tuple[float, float]:
+    from textmill.serving import Classifier
+
+    model, texts = Classifier(workspace), [post["title"] for post in read_jsonl(posts, 20_000)]
+    milliseconds = best_of(3, lambda: [model.predict(text) for text in texts[:1000]])
+    return milliseconds, len(texts) / best_of(3, lambda: model.predict(texts))
+
+
+def kubeflow(bench: Bench) -> Iterator[str]:
+    """Under the tests' stand-in for the launcher, so without the time that a pod takes to start."""
+    from tests.kubeflow.stand_in import Cluster, load
+
+    for rows in (10_000, 100_000):
+        folder = bench.scratch / "kubeflow"
+        shutil.rmtree(folder, ignore_errors=True)
+        (volume := folder / "volume").mkdir(parents=True)
+        work, file = (*job(bench, rows), "--no-tune"), folder / "pipeline.yaml"
+        local = textmill("run", *work, "--json", "--workspace", folder / "local")
+        mount = ("--set", f"kubeflow.folder={folder}/mount")
+        textmill("kubeflow", "compile", *work, *mount, "--image", "textmill:1", "--output", file)
+
+        image = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+        cluster = Cluster(folder, {"textmill:1": image}, {"textmill": volume})
+        tasks = load(file)[0]["root"]["dag"]["tasks"]
+        needs = {name: task.get("dependentTasks", []) for name, task in tasks.items()}
+        done, seconds = {}, {}
+        for name in TopologicalSorter(needs).static_order():
+            began = time.perf_counter()
+            done[name] = cluster.run_task(file, name, done)
+            seconds[name] = round(time.perf_counter() - began, 1)
+            if done[name].status:
+                raise RuntimeError(f"{name} failed:\n{done[name].log[-2000:]}")
+        yield f"{rows:,} posts as tasks: {sum(seconds.values()):.0f} s; {seconds}"
+        yield f"  in one process: {local.seconds:.0f} s; {step_seconds(json.loads(local.output))}"
