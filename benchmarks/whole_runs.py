@@ -9,6 +9,8 @@ from pathlib import Path
 from . import labelling as labeller
 from .harness import Bench, Finished, ratio, step_seconds, textmill, timed
 
+FEW, MANY = 2000, 100_000
+
 
 def job(bench: Bench, rows: int) -> list[object]:
     """The stock pipeline counts a polarity of 0 as negative, so we label the same rows."""
@@ -23,17 +25,15 @@ def stock(bench: Bench, folder: Path, rows: int, *flags: str) -> Finished:
 
 
 def without_tuning(bench: Bench) -> Iterator[str]:
-    shutil.rmtree(bench.scratch / "posts", ignore_errors=True)
-    theirs = stock(bench, bench.scratch / "stock", 100_000)
-    command = [
-        "run",
-        *job(bench, 100_000),
-        "--no-tune",
-        "--json",
-        "--workspace",
-        bench.scratch / "posts",
-    ]
-    yield from _compared("run --no-tune, 100,000 posts", theirs, textmill(*command))
+    seconds = []
+    for rows in (FEW, MANY):
+        shutil.rmtree(workspace := bench.scratch / "posts", ignore_errors=True)
+        command = ("run", *job(bench, rows), "--no-tune", "--json", "--workspace", workspace)
+        theirs, ours = stock(bench, bench.scratch / "stock", rows), textmill(*command)
+        seconds.append((theirs.seconds, ours.seconds))
+        yield from _compared(f"run --no-tune, {rows:,} posts", theirs, ours)
+    further = ((many - few) * 1000 / (MANY - FEW) for few, many in zip(*seconds, strict=True))
+    yield ratio("each further 1,000 posts", "stock", *further)
     yield f"the same run again: {textmill(*command).seconds:.1f} s"
 
 

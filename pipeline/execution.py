@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import re
 import sys
 import traceback
@@ -13,6 +12,7 @@ from shutil import disk_usage
 from typing import TYPE_CHECKING
 
 from ..modules.errors import InputError, RunFailed
+from ..modules.importing import uncollected
 from ..modules.terminal import chatter_to, say
 from . import artifacts
 from .config import Config
@@ -73,10 +73,5 @@ def _load_tfx() -> None:
     if "tfx.components" in sys.modules:
         return
     say("Loading TFX")
-    # Importing makes millions of lasting objects, which the collector would walk again and again.
-    gc.disable()
-    try:
+    with uncollected():
         from . import local_steps  # noqa: F401
-    finally:
-        gc.freeze()
-        gc.enable()

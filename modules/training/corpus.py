@@ -4,8 +4,9 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -103,10 +104,15 @@ class Spool:
         """Yields (ids, row splits, labels) for whole numbers of batches."""
         order = np.arange(len(self)) if order is None else order
         step = batch_size * max(1, int(_WINDOW_IDS / (self._lengths.mean() + 10) / batch_size))
-        for start in range(0, len(order), step):
-            rows = order[start : start + step]
-            lengths, width = self._lengths[rows], self._type.itemsize
-            files = [self._file.fileno()] * len(rows)
-            sizes, offsets = (lengths * width).tolist(), (self._starts[rows] * width).tolist()
-            ids = np.frombuffer(b"".join(map(os.pread, files, sizes, offsets)), self._type)
-            yield ids.astype(np.int32), np.cumsum([0, *lengths.tolist()]), self._labels[rows]
+        with ThreadPoolExecutor(1) as thread:
+            parts = (order[start : start + step] for start in range(0, len(order), step))
+            # Taken in pairs, so that the next window is read while this one is learnt from.
+            for window, _ in pairwise(chain((thread.submit(self._read, x) for x in parts), [None])):
+                yield window.result()  # type: ignore[union-attr]
+
+    def _read(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        lengths, width = self._lengths[rows], self._type.itemsize
+        files = [self._file.fileno()] * len(rows)
+        sizes, offsets = (lengths * width).tolist(), (self._starts[rows] * width).tolist()
+        ids = np.frombuffer(b"".join(map(os.pread, files, sizes, offsets)), self._type)
+        return ids.astype(np.int32), np.cumsum([0, *lengths.tolist()]), self._labels[rows]

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -60,3 +61,25 @@ def test_a_disk_that_fills_during_the_push_leaves_no_version(job, monkeypatch):
         assert "The disk is full" in job.run(status=1)["reason"]
     assert [path.name for path in (job.workspace / "serving").iterdir() if path.is_dir()] == []
     assert (job.run()["version"], job.ran) == (1, [])
+
+
+@pytest.mark.slow
+def test_a_disk_that_really_fills_gets_a_sentence_and_the_run_resumes(job):
+    alone = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*alone, "true"]).returncode:
+        pytest.skip("a small disk needs `unshare`")
+    job.workspace.mkdir()
+    script = (
+        'mount -t tmpfs -o size=400k none "$0" || exit 77; "$@"; echo "exit $?"; '
+        'mount -o remount,size=50m "$0" && "$@"'
+    )
+    command = [Path(sys.executable).with_name("textmill"), *job.arguments()]
+    done = subprocess.run(
+        [*alone, "sh", "-c", script, job.workspace, *command], capture_output=True, text=True
+    )
+    if done.returncode == 77:
+        pytest.skip("a small disk cannot be mounted here")
+    assert "textmill: The disk is full" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert done.stdout.startswith("exit 1")
+    assert "Pushed as version 1" in done.stdout

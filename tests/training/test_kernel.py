@@ -94,9 +94,10 @@ def see_a_gpu(monkeypatch):
     "family",
     [
         Embedding(vocabulary=40, dimension=8, length=9, bigrams=30, epochs=3, learning_rate=0.01),
+        Embedding(vocabulary=40, dimension=32, epochs=3, learning_rate=0.01),
         BagOfWords(vocabulary=40, units=24, epochs=3, learning_rate=0.01, class_weights="balanced"),
     ],
-    ids=["embedding", "bag_of_words"],
+    ids=["embedding", "folded embedding", "bag_of_words"],
 )
 def test_beside_a_gpu_keras_trains_the_same_model(tmp_path, see_a_gpu, family, teams):
     rows = tickets(200, teams=teams, noise=0.3)
@@ -128,3 +129,10 @@ def test_dropout_repeats_with_its_seed_and_costs_what_it_does_in_keras(tmp_path,
     see_a_gpu()
     assert ours == pytest.approx(losses(0.8), rel=0.1)
     assert ours[1] > 1.5 * without[1]
+
+
+@pytest.mark.parametrize(("units", "width"), [(4, 4), (100, 8)])
+def test_the_exported_table_is_never_wider_than_the_trained_one(tmp_path, units, width):
+    [corpus] = corpora(tmp_path, tickets(60))
+    family = Embedding(vocabulary=40, dimension=8, units=units, epochs=1)
+    assert next(family.fit(job(corpus))).predictor().variables[0].shape == (40, width + 1)
