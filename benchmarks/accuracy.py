@@ -9,6 +9,7 @@ from statistics import mean
 
 import pandas as pd
 from textmill.modules.models import FAMILIES
+from textmill.modules.splitting import text_key
 
 from . import peers
 from .harness import Bench, isolated, read_jsonl, step_seconds, textmill
@@ -43,8 +44,13 @@ def shapes(bench: Bench) -> Iterator[str]:
         "long-texts": joined.rename("text").reset_index("label"),
         "many-classes": largest(500).assign(text=posts["title"]),
     }
-    rows = {name: list(zip(x["text"], x["label"], strict=True)) for name, x in cases.items()}
-    return _compared(bench, {name: _cut(each) for name, each in rows.items()})
+    return _compared(bench, {name: _cut(_distinct(table)) for name, table in cases.items()})
+
+
+def _distinct(table: pd.DataFrame) -> Rows:
+    """Short titles often repeat, and only the peers would learn from copies of test texts."""
+    first = table[~table["text"].map(text_key).duplicated().to_numpy()]
+    return list(zip(first["text"], first["label"], strict=True))
 
 
 def _compared(bench: Bench, sets: dict[str, tuple[Rows, Rows]]) -> Iterator[str]:

@@ -40,8 +40,8 @@ def limits(bench: Bench) -> Iterator[str]:
     """`auto` on nearly as much text as it will give each kind of feature."""
     cases = {
         "titles": (*TITLES, "--set", "split.test=0.02"),
-        "few posts": ("--limit", 14_500),
-        "posts": ("--limit", 165_000),
+        "few posts": ("--limit", 14_000),
+        "posts": ("--limit", 156_000),
     }
     for name, options in cases.items():
         workspace = bench.scratch / "limits"
