@@ -37,6 +37,7 @@ def pushed(tmp_path_factory):
     workspace = root / "workspace"
     settings = {
         "embedding": {"bigrams": 500, "learning_rate": 0.01},
+        "embedding/keras": {"optimizer": "rmsprop", "learning_rate": 0.01},
         "bag_of_words": {"units": 32, "epochs": 5, "learning_rate": 0.01},
         "cnn": {"filters": 16, "dimension": 16, "learning_rate": 0.01, "stems": "english"},
         "svm": {"features": "char_tfidf", "evidence": 0.5},
@@ -44,10 +45,14 @@ def pushed(tmp_path_factory):
 
     @cache
     def push(family):
-        model = {"name": family, "tune": False, "settings": settings.get(family, {})}
+        model = {
+            "name": family.partition("/")[0],
+            "tune": False,
+            "settings": settings.get(family, {}),
+        }
         columns = {"address": str(data), "text": "body", "label": "team", "slices": "region"}
         summary = run(Config(data=columns, model=model, workspace=workspace))
-        folder = root / family / "1"
+        folder = root / family.replace("/", "-") / "1"
         folder.parent.mkdir()
         # Taken out of service, so that the next family has no rival.
         (workspace / "serving" / "1").rename(folder)

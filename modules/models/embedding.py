@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from ..training.corpus import Corpus
 
 
-# More cost time for every class, and were no more accurate on 500 classes.
+# On 500 classes, twice as many took nearly twice as long and were no more accurate.
 _MOST_UNITS = 128
-# Of the pairs of words' part of the table, which training holds several times over.
+# The most that pairs of words add to the table, which training holds several times over.
 _MOST_WEIGHTS = 32_000_000
 
 
@@ -83,19 +83,14 @@ class Embedding(Pooled):
 
         from ..training.layers import AveragePooling, output_layer
 
-        table = keras.initializers.RandomUniform(seed=seed)
-        hidden = keras.initializers.GlorotUniform(seed + 1)
+        starts, rows = keras.initializers, self.vocabulary + self.bigrams
+        units = self.units or min(max(10, classes), _MOST_UNITS)
+        table = keras.layers.Embedding(rows, self.dimension, starts.RandomUniform(seed=seed))
+        hidden = keras.layers.Dense(units, "relu", True, starts.GlorotUniform(seed + 1))
         words = keras.Input([], dtype="int64")
         places = keras.Input([None], dtype="int64", sparse=True)
-        vectors = keras.layers.Embedding(self.vocabulary + self.bigrams, self.dimension, table)(
-            words
-        )
-        pooled = AveragePooling()(vectors, places)
-        units = self.units or min(max(10, classes), _MOST_UNITS)
-        answer = output_layer(classes, seed + 2)(
-            keras.layers.Dense(units, "relu", True, hidden)(pooled)
-        )
-        return keras.Model((words, places), answer)
+        pooled = AveragePooling()(table(words), places)
+        return keras.Model((words, places), output_layer(classes, seed + 2)(hidden(pooled)))
 
     def inputs(self, reader: WordReader, tokens: Tokens) -> tuple[tf.Tensor, tf.SparseTensor]:
         """The batch's distinct words, and where each text's words are among them."""

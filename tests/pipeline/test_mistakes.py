@@ -2,6 +2,8 @@
 
 import pytest
 from made_up import tickets, write_csv
+from textmill.pipeline import Config
+from textmill.pipeline.checks import checked
 from textmill.pipeline.workspace import Workspace
 
 
@@ -57,3 +59,13 @@ def test_commands_on_a_missing_workspace_say_so_and_make_none(job, command):
     assert status == 2
     assert str(job.workspace) in errors
     assert not job.workspace.exists()
+
+
+@pytest.mark.parametrize("key", ["address", "test", "gold"])
+def test_a_file_under_the_latest_run_is_found_after_that_link_moves(job, key):
+    workspace = Workspace(job.workspace)
+    workspace.mark_latest(run := workspace.new_run())
+    linked = write_csv(workspace.latest / "rows.csv", tickets())
+    data = {"address": str(job.data), "text": "body", "label": "team", key: str(linked)}
+    config, _ = checked(Config(data=data, workspace=job.workspace))
+    assert getattr(config.data, key) == str(run / "rows.csv")

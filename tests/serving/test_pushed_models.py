@@ -8,7 +8,7 @@ from textmill.modules.models import FAMILIES
 from textmill.serving import Classifier
 
 
-@pytest.fixture(scope="module", params=FAMILIES)
+@pytest.fixture(scope="module", params=[*FAMILIES, "embedding/keras"])
 def model(request, pushed):
     return pushed(request.param)
 

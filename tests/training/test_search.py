@@ -88,6 +88,14 @@ def test_other_optimizers_train_through_keras(search, optimizer):
     assert trial.curve[-1]["loss"] < trial.curve[0]["loss"]
 
 
+@pytest.mark.parametrize("optimizer", ["adam", "rmsprop"])
+def test_a_batch_without_words_does_no_harm(tmp_path, optimizer):
+    rows = [row | {"body": "?!"} if n % 3 else row for n, row in enumerate(tickets(60))]
+    [corpus] = corpora(tmp_path, rows)
+    [checkpoint] = Embedding(epochs=1, batch_size=1, optimizer=optimizer).fit(job(corpus))
+    assert all(np.isfinite(weights).all() for weights in checkpoint.predictor().variables)
+
+
 def test_the_bake_off_measures_each_family_and_leaves_out_what_would_not_fit(search):
     trials = search.run([Svm(), Embedding(epochs=1)])
     assert all(trial.megabytes is not None and trial.texts_per_second for trial in trials)
