@@ -4,9 +4,7 @@ import json
 import os
 import shutil
 import sys
-import time
 from collections.abc import Iterator
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 from textmill.modules.models import FAMILIES
@@ -54,7 +52,7 @@ def _classifier(workspace: Path, posts: Path) -> tuple[float, float]:
 
 def kubeflow(bench: Bench) -> Iterator[str]:
     """Under the tests' stand-in for the launcher, so without the time that a pod takes to start."""
-    from tests.kubeflow.stand_in import Cluster, load
+    from tests.kubeflow.stand_in import Cluster
 
     for rows in (10_000, 100_000):
         folder = bench.scratch / "kubeflow"
@@ -67,14 +65,10 @@ def kubeflow(bench: Bench) -> Iterator[str]:
 
         image = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
         cluster = Cluster(folder, {"textmill:1": image}, {"textmill": volume})
-        tasks = load(file)[0]["root"]["dag"]["tasks"]
-        needs = {name: task.get("dependentTasks", []) for name, task in tasks.items()}
-        done, seconds = {}, {}
-        for name in TopologicalSorter(needs).static_order():
-            began = time.perf_counter()
-            done[name] = cluster.run_task(file, name, done)
-            seconds[name] = round(time.perf_counter() - began, 1)
-            if done[name].status:
-                raise RuntimeError(f"{name} failed:\n{done[name].log[-2000:]}")
+        tasks = cluster.run(file)
+        for name, task in tasks.items():
+            if task.status:
+                raise RuntimeError(f"{name} failed:\n{task.log[-2000:]}")
+        seconds = {name: round(task.seconds, 1) for name, task in tasks.items()}
         yield f"{rows:,} posts as tasks: {sum(seconds.values()):.0f} s; {seconds}"
         yield f"  in one process: {local.seconds:.0f} s; {step_seconds(json.loads(local.output))}"

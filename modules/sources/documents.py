@@ -60,7 +60,8 @@ def _encodable(name: str) -> str:
 
 def _classes(address: str, files_in: Counter[str]) -> dict[str, str]:
     """The class of each class folder. Files may lie beside those folders, but not deeper."""
-    folders = Counter({PurePosixPath(folder): files for folder, files in files_in.items()})
+    paths = {name: PurePosixPath(name) for name in files_in}
+    folders = Counter({path: files_in[name] for name, path in paths.items()})
     level = max(folders, key=lambda folder: len(folder.parts)).parent
     strays = [folder for folder in folders if level not in (folder, folder.parent)]
     if strays or folders[level] > folders.total() / 2:
@@ -69,5 +70,4 @@ def _classes(address: str, files_in: Counter[str]) -> dict[str, str]:
             f"{address} has texts on several levels or in several sets of folders ({found}). "
             "Give the one folder that holds a folder for each class, and a test set with --test."
         )
-    paths = {folder: PurePosixPath(_encodable(folder)) for folder in files_in}
-    return {folder: path.name for folder, path in paths.items() if PurePosixPath(folder) != level}
+    return {name: _encodable(path.name) for name, path in paths.items() if path != level}

@@ -22,7 +22,7 @@ class KernelState:
         layers = (table, np.vstack(hidden).T, np.vstack([output, output_bias]).T)
         self._weights = Weights(*map(_aligned, layers))
         self._momentum, self._velocity, self._gradient = (
-            Weights(*(_aligned(np.zeros(w.shape)) for w in self._weights)) for _ in range(3)
+            Weights(*(_aligned(np.zeros_like(w)) for w in self._weights)) for _ in range(3)
         )
         # The step at which each row last had a gradient, and the number of steps made.
         self._last, self._steps = np.zeros(len(table), np.int64), 0

@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import subprocess
+import time
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -28,6 +29,7 @@ class Task:
     log: str
     # What the metadata store holds for each output: `type`, `uri` and `metadata`.
     outputs: dict = field(default_factory=dict)
+    seconds: float = 0.0
 
 
 def load(file):
@@ -57,7 +59,9 @@ class Cluster:
         needs = {name: task.get("dependentTasks", []) for name, task in tasks.items()}
         for name in TopologicalSorter(needs).static_order():
             if all(other in done and done[other].status == 0 for other in needs[name]):
+                began = time.perf_counter()
                 done[name] = self.run_task(file, name, done, parameters, root=root)
+                done[name].seconds = time.perf_counter() - began
         return done
 
     def run_task(self, file, name, done, parameters=None, *, root=DEFAULT_ROOT):
