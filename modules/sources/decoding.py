@@ -71,8 +71,10 @@ def _is_utf8(head: bytes) -> bool:
     accent for the sake of one bad byte, which must be reported at its line instead."""
     text = head.decode(errors="replace")
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    # These are how UTF-16 and ISO-2022 look when read as UTF-8.
-    return "\0" not in text and "\x1b$" not in text and text.count("\ufffd") <= beyond_ascii / 5
+    if beyond_ascii:
+        return text.count("\ufffd") < beyond_ascii / 5
+    # These are how UTF-16 and ISO-2022 look when read as ASCII.
+    return "\0" not in text and "\x1b$" not in text
 
 
 def _detected(head: bytes) -> str | None:

@@ -155,3 +155,10 @@ def test_the_fingerprint_covers_class_names_but_not_file_names(classes):
     assert hashed(classes) == before
     (classes / "neg").rename(classes / "bad")
     assert hashed(classes) != before
+
+
+@pytest.mark.parametrize("padding", [b"", b"\0"])
+def test_one_bad_byte_in_utf8_is_reported_rather_than_guessed_around(padding, classes, save, read):
+    save("train/zzz/1.txt", "Le café était très bon. ".encode() * 20 + padding + b"\xe9 fin")
+    with pytest.raises(InputError, match=r"zzz/1.txt is not valid utf-8"):
+        read(classes)
