@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import mean
 
 import pandas as pd
+from textmill.modules.data.splitting import text_key
 from textmill.modules.models import FAMILIES
-from textmill.modules.splitting import text_key
 
 from . import peers
 from .harness import Bench, isolated, read_jsonl, step_seconds, textmill

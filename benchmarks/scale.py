@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import orjson
-from textmill.modules.dataset import Dataset
+from textmill.modules.data.manifest import Manifest
 from textmill.pipeline import artifacts
 from xopen import xopen
 
@@ -47,7 +47,7 @@ def limits(bench: Bench) -> Iterator[str]:
         workspace = bench.scratch / "limits"
         more = ("--model", "auto", "--json", "--workspace", workspace)
         run = textmill("run", bench.posts, *options, *more)
-        data = Dataset.load(artifacts.outputs(workspace / "runs/latest")["transformed_examples"])
+        data = Manifest.load(artifacts.outputs(workspace / "runs/latest")["transformed_examples"])
         summary = json.loads(run.output)
         yield (
             f"{name}, {data.text_bytes:,} bytes and {data.words:,} words, "

@@ -47,7 +47,7 @@ def against_fasttext(bench: Bench) -> Iterator[str]:
 
 
 def _rows(workspace: Path, splits: tuple[str, ...]) -> list[tuple[str, str]]:
-    from textmill.modules import shards
+    from textmill.modules.data import shards
 
     labelled = artifacts.outputs(workspace / "runs/latest")["labelled"]
     files = [

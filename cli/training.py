@@ -46,7 +46,7 @@ def label(options: Namespace) -> None:
         raise InputError(f"{output} is the input, whose other columns would be lost. Name another.")
     for note in description.notes:
         say(f"note: {note}")
-    from ..modules.labelling import write_labels
+    from ..modules.labelers.rows import write_labels
 
     counts = write_labels(config.data, config.labeler, options.output)
     classes = [f"{rows:,} {name or 'without a label'}" for name, rows in counts.most_common()]

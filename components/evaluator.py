@@ -12,8 +12,8 @@ from tfx.dsl.components.base import executor_spec
 from tfx.types.standard_artifacts import ExampleAnomalies
 from tfx.utils import path_utils
 
-from ..modules import shards
-from ..modules.dataset import GOLD, TEST, Dataset
+from ..modules.data import shards
+from ..modules.data.manifest import GOLD, TEST, Manifest
 from ..modules.evaluation import card, gate, metrics, predictions
 from ..modules.evaluation.settings import GateSettings
 from ..modules.report.telling_words import telling_words
@@ -41,16 +41,16 @@ DECISION, SCORES = "decision.json", "scores.json"
 
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         settings = GateSettings(**config["gate"] | {key: properties[key] for key in FLOORS})
         model = Classifier(path_utils.serving_model_path(str(folder(inputs, "model"))))
         versions = Versions(config["serving"])
         in_service = versions.in_service
-        rivals, models, was_held_out = load_rivals(versions, in_service, dataset, model)
+        rivals, models, was_held_out = load_rivals(versions, in_service, manifest, model)
 
         evaluation = folder(outputs, "evaluation")
         answers = {name: m.classify for name, m in {predictions.MODEL: model, **models}.items()}
-        with progress("scoring", dataset.rows(TEST) + dataset.rows(GOLD)) as bar:
+        with progress("scoring", manifest.rows(TEST) + manifest.rows(GOLD)) as bar:
             files = {s: shards.paths(split_folder(inputs, "examples", s)) for s in (TEST, GOLD)}
             parts = (
                 predictions.predict(*p, answers, was_held_out, bar.update) for p in files.items()
@@ -59,7 +59,7 @@ class Executor(executor.Executor):
         table = predictions.load(evaluation)
         pipeline = self._make_beam_pipeline()
         scores = metrics.compute(
-            table, dataset.slices, settings.min_slice_rows, pipeline, str(evaluation)
+            table, manifest.slices, settings.min_slice_rows, pipeline, str(evaluation)
         )
         words = telling_words(read_words(model.folder / "assets"), model.classes, model.logits)
         write_json(evaluation / SCORES, {"scores": scores, "telling_words": words})
@@ -73,7 +73,7 @@ class Executor(executor.Executor):
         decision = {
             "blessed": blessed,
             "compared_with": in_service,
-            "card": model.card | card.describe(dataset, findings, scores, checks, best),
+            "card": model.card | card.describe(manifest, findings, scores, checks, best),
         }
         write_json(folder(outputs, "blessing") / DECISION, decision)
         _mark(outputs, blessed=blessed)

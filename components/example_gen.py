@@ -9,9 +9,9 @@ from functools import partial
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types.standard_artifacts import Examples
 
-from ..modules.ingest import ingest
+from ..modules.data.ingest import ingest
+from ..modules.data.splitting import SplitSettings
 from ..modules.sources import DataSettings
-from ..modules.splitting import SplitSettings
 from .step import Artifacts, Properties, Step, config_of, publish_examples, spec, split_folder
 
 

@@ -13,8 +13,8 @@ from tfx.components.statistics_gen import stats_artifact_utils
 from tfx.dsl.components.base import executor_spec
 from tfx.types.standard_artifacts import Examples
 
-from ..modules import anomalies
-from ..modules.dataset import SPLITS, TEXT, TRAIN, Dataset
+from ..modules.data import anomalies
+from ..modules.data.manifest import SPLITS, TEXT, TRAIN, Manifest
 from ..modules.errors import InputError
 from ..modules.terminal import say
 from ..serving.versions import Versions
@@ -26,14 +26,14 @@ FINDINGS = "findings.json"
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> Any:
         result = super().Do(inputs, outputs, properties)
-        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         [train] = (
             stats_artifact_utils.load_statistics(inputs["statistics"][0], TRAIN).proto().datasets
         )
         text = next(feature for feature in train.features if feature.path.step == [TEXT])
-        profile = anomalies.profile(dataset, text.string_stats.avg_length)
+        profile = anomalies.profile(manifest, text.string_stats.avg_length)
         card = Versions(config["serving"]).current_card() if config["serving"] else None
-        found = anomalies.find(dataset, profile, card and card["data"]["profile"])
+        found = anomalies.find(manifest, profile, card and card["data"]["profile"])
         for split in SPLITS:
             written = split_folder(outputs, "anomalies", split) / executor.DEFAULT_FILE_NAME
             for name, info in anomalies_pb2.Anomalies.FromString(

@@ -4,8 +4,8 @@ from tfx import types
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types import standard_artifacts as standard
 
-from ..modules import shards
-from ..modules.dataset import TEST, Dataset
+from ..modules.data import shards
+from ..modules.data.manifest import TEST, Manifest
 from ..modules.evaluation import predictions
 from ..modules.report import details, files, summary
 from .evaluator import DECISION, SCORES
@@ -23,10 +23,10 @@ class RunReport(types.Artifact):
 
 class Executor(base_executor.BaseExecutor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        dataset = Dataset.load(folder(inputs, "examples"))
+        manifest = Manifest.load(folder(inputs, "examples"))
         scored = read_json(folder(inputs, "evaluation") / SCORES)
         summarised = summary.summarise(
-            dataset,
+            manifest,
             anomalies=read_json(folder(inputs, "anomalies") / FINDINGS)["anomalies"],
             trials=read_json(folder(inputs, "tuner_results") / RESULTS),
             training=read_json(folder(inputs, "model_run") / TRAINING),

@@ -4,7 +4,7 @@ import tensorflow_data_validation as tfdv
 from tfx import types
 from tfx.components import StatisticsGen
 
-from ..modules.dataset import GOLD
+from ..modules.data.manifest import GOLD
 
 
 def statistics_gen(examples: types.Channel) -> StatisticsGen:

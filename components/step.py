@@ -13,8 +13,8 @@ from tfx.proto import example_gen_pb2
 from tfx.types import artifact_utils
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
-from ..modules import shards
-from ..modules.dataset import GOLD, SPLITS, Dataset
+from ..modules.data import shards
+from ..modules.data.manifest import GOLD, SPLITS, Manifest
 
 Artifacts = dict[str, list[types.Artifact]]
 Properties = dict[str, Any]
@@ -67,7 +67,7 @@ def split_folder(artifacts: Artifacts, key: str, split: str) -> epath.Path:
 
 
 def publish_examples(
-    artifacts: Artifacts, key: str, dataset: Dataset, splits: tuple[str, ...] = SPLITS
+    artifacts: Artifacts, key: str, manifest: Manifest, splits: tuple[str, ...] = SPLITS
 ) -> None:
     [examples] = artifacts[key]
     names = [*splits, *([GOLD] if split_folder(artifacts, key, GOLD).exists() else [])]
@@ -75,7 +75,7 @@ def publish_examples(
     examples_utils.set_payload_format(examples, example_gen_pb2.FORMAT_PARQUET)
     parquet = example_gen_pb2.FileFormat.Name(example_gen_pb2.FILE_FORMAT_PARQUET)
     examples_utils.set_file_format(examples, parquet)
-    dataset.save(examples.uri)
+    manifest.save(examples.uri)
 
 
 def read_json(path: epath.Path) -> Any:

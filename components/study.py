@@ -4,8 +4,8 @@ from etils import epath
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types import standard_artifacts as standard
 
-from ..modules import shards
-from ..modules.dataset import TEST, Dataset
+from ..modules.data import shards
+from ..modules.data.manifest import TEST, Manifest
 from ..modules.study.designs import DESIGNS
 from ..modules.study.experiment import experiment
 from ..modules.text.encoding import encode_shard
@@ -16,21 +16,21 @@ from .tuner import open_search
 
 class Executor(base_executor.BaseExecutor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         scratch = epath.Path(self._get_tmp_dir())
         search = open_search(inputs, config, config["trials"], config["seed"], "accuracy")
         # Transform leaves the test rows alone, so that no step of a run can tune on them.
         graph = str(folder(inputs, "transform_graph"))
         for path in shards.paths(split_folder(inputs, "labelled", TEST)):
-            encode_shard(graph, dataset.recipe, path, scratch / TEST / path.name)
-        classes = [*dataset.classes, *sorted(dataset.counts[TEST].keys() - set(dataset.classes))]
+            encode_shard(graph, manifest.lineage, path, scratch / TEST / path.name)
+        classes = [*manifest.classes, *sorted(manifest.counts[TEST].keys() - set(manifest.classes))]
         test = Corpus(shards.paths(scratch / TEST), classes, [])
         results = {
             "seed": config["seed"],
             "classes": classes,
-            "rows": dataset.row_summary(),
+            "rows": manifest.row_summary(),
             "trials": experiment(DESIGNS[config["name"]](), search, test, scratch),
-            **dataset.model_dump(include={"source", "notes", "labeler"}),
+            **manifest.model_dump(include={"source", "notes", "labeler"}),
         }
         write_json(folder(outputs, "results") / "results.json", results)
 

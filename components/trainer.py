@@ -7,7 +7,7 @@ from tfx import components, types
 from tfx.components.trainer.fn_args_utils import FnArgs
 from tfx.proto import trainer_pb2
 
-from ..modules.dataset import TRAIN, VALIDATION
+from ..modules.data.manifest import TRAIN, VALIDATION
 from ..modules.models import FAMILIES
 from ..modules.text.tokens import Encoder
 from ..modules.training import final_fit

@@ -16,8 +16,8 @@ from tfx.proto import transform_pb2
 from tfx.types.standard_artifacts import Schema
 from tfx.utils import io_utils
 
-from ..modules import shard_jobs, shards
-from ..modules.dataset import TEXT, TRAIN, VALIDATION, Dataset, digest
+from ..modules.data import shard_jobs, shards
+from ..modules.data.manifest import TEXT, TRAIN, VALIDATION, Manifest, digest
 from ..modules.text.encoding import encode_shard
 from ..modules.text.preprocessing import preprocessing_fn
 from .step import (
@@ -35,27 +35,27 @@ ENCODED, GRAPH = "transformed_examples", "transform_graph"
 
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
+        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         scratch = epath.Path(self._get_tmp_dir())
         super().Do(
             inputs | {"schema": [_text_only(folder(inputs, "schema"), scratch / "schema")]},
             {GRAPH: outputs[GRAPH]},
-            properties | {CUSTOM_CONFIG: json.dumps(config | {"rows": dataset.rows(TRAIN)})},
+            properties | {CUSTOM_CONFIG: json.dumps(config | {"rows": manifest.rows(TRAIN)})},
         )
-        dataset.recipe = digest(dataset.recipe, config)
+        manifest.lineage = digest(manifest.lineage, config)
         graph = str(folder(outputs, GRAPH))
         jobs = [
-            (graph, dataset.recipe, path, split_folder(outputs, ENCODED, split) / path.name)
+            (graph, manifest.lineage, path, split_folder(outputs, ENCODED, split) / path.name)
             for split in (TRAIN, VALIDATION)
             for path in shards.paths(split_folder(inputs, "examples", split))
         ]
-        rows = dataset.rows(TRAIN) + dataset.rows(VALIDATION)
+        rows = manifest.rows(TRAIN) + manifest.rows(VALIDATION)
         sizes = shard_jobs.run(
             self._make_beam_pipeline(), encode_shard, jobs, scratch, title="encoding", rows=rows
         )
         size = sum(map(Counter, sizes), Counter[str]())
-        dataset.words, dataset.text_bytes = size["words"], size["bytes"]
-        publish_examples(outputs, ENCODED, dataset, (TRAIN, VALIDATION))
+        manifest.words, manifest.text_bytes = size["words"], size["bytes"]
+        publish_examples(outputs, ENCODED, manifest, (TRAIN, VALIDATION))
 
 
 def _text_only(schema_folder: epath.Path, target: epath.Path) -> types.Artifact:

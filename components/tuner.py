@@ -13,7 +13,7 @@ from tfx import components, types
 from tfx.components.tuner import executor
 from tfx.dsl.components.base import executor_spec
 
-from ..modules.dataset import TRAIN, VALIDATION, Dataset, digest
+from ..modules.data.manifest import TRAIN, VALIDATION, Manifest, digest
 from ..modules.models import name_of
 from ..modules.models.settings import ModelSettings
 from ..modules.training.corpus import Corpus, size_of
@@ -25,9 +25,9 @@ BEST, RESULTS = "best_hyperparameters.txt", "tuner_results.json"
 
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, dataset = config_of(properties), Dataset.load(folder(inputs, "examples"))
-        settings = ModelSettings(**config["model"]).resolved(has_labels=dataset.has_labels)
-        candidates = settings.candidates(size_of(dataset))
+        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
+        settings = ModelSettings(**config["model"]).resolved(has_labels=manifest.has_labels)
+        candidates = settings.candidates(size_of(manifest))
         winner, results = candidates[0], []
         if settings.tune or winner.needs_validation:
             store = config["trials"] or self._get_tmp_dir()
@@ -48,7 +48,7 @@ def open_search(
     """Stored trials are found again only for the same encoded rows and the same code."""
     examples, graph = folder(inputs, "examples"), folder(inputs, "transform_graph")
     train, validation = (Corpus.open(examples, graph, split) for split in (TRAIN, VALIDATION))
-    key = digest(Dataset.load(examples).recipe, config["fingerprint"])
+    key = digest(Manifest.load(examples).lineage, config["fingerprint"])
     return Search(train, validation, seed, goal, Path(store) / key)
 
 

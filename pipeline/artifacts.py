@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..modules.dataset import digest
+from ..modules.data.manifest import digest
 from .workspace import Workspace, write_whole
 
 _USED = "artifacts.json"

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import yaml
 from pydantic import Field, ValidationError
 
+from ..modules.data.splitting import SplitSettings
 from ..modules.errors import InputError
 from ..modules.evaluation.settings import GateSettings
 from ..modules.labelers import LabelerSettings
 from ..modules.models.settings import ModelSettings
 from ..modules.section import Section
 from ..modules.sources import DataSettings
-from ..modules.splitting import SplitSettings
 from ..modules.text.settings import TextSettings
 from ..serving.contract import DEFAULT_WORKSPACE
 from .kubeflow_settings import KubeflowSettings

@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 
 from ..modules import labelers, sources
-from ..modules.dataset import digest
+from ..modules.data.manifest import digest
 from .config import Config
 
 _ROOT = Path(__file__).parents[1]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..modules.dataset import Dataset, SplitRule
+from ..modules.data.manifest import Manifest, SplitRule
 from ..modules.errors import InputError
 from ..modules.evaluation import gate
 from ..modules.evaluation.predictions import BEST, IN_SERVICE
@@ -12,14 +12,14 @@ from .versions import Versions
 
 
 def load_rivals(
-    versions: Versions, in_service: int | None, dataset: Dataset, candidate: Classifier
+    versions: Versions, in_service: int | None, manifest: Manifest, candidate: Classifier
 ) -> tuple[gate.Rivals, dict[str, Classifier], Callable[[bytes], bool]]:
     """The rivals, their models by column, and a test of whether they were kept from a gold text."""
     if in_service is None:
         return gate.Rivals(), {}, lambda _: True
     try:
         card = versions.card(in_service)
-        if obstacle := gate.obstacle_to_comparing(dataset, card):
+        if obstacle := gate.obstacle_to_comparing(manifest, card):
             return gate.Rivals(obstacle=obstacle), {}, lambda _: True
         numbers = {IN_SERVICE: in_service}
         if card["best_version"] in versions.complete():
@@ -36,5 +36,5 @@ def load_rivals(
         return gate.Rivals(obstacle=obstacle), {}, lambda _: True
 
     rules = [SplitRule(**card["data"]["split_rule"]) for card in cards.values()]
-    tests = [partial(gate.was_held_out, now=dataset.split_rule, then=rule) for rule in rules]
+    tests = [partial(gate.was_held_out, now=manifest.split_rule, then=rule) for rule in rules]
     return gate.Rivals(numbers), models, lambda key: all(test(key) for test in tests)

@@ -28,7 +28,7 @@ class Pushed(NamedTuple):
 def pushed(tmp_path_factory):
     """`pushed(family)` is that family's model from a real run on made-up tickets. Copy it to
     change it. The runs share a workspace, and so the steps before the Tuner."""
-    from textmill.modules import shards
+    from textmill.modules.data import shards
     from textmill.modules.evaluation import predictions
     from textmill.pipeline import Config, artifacts, run
 

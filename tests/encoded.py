@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 from etils import epath
-from textmill.modules import shards
+from textmill.modules.data import shards
 from textmill.modules.models.family import Job
 from textmill.modules.text import tokeniser
 from textmill.modules.training.corpus import Corpus

@@ -6,7 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ..dataset import GOLD, TEST, Dataset
+from ..data.manifest import GOLD, TEST, Manifest
 from .gate import Check
 from .predictions import MODEL
 
@@ -14,7 +14,7 @@ _SCORES = ("rows", "accuracy", "accuracy_interval", "macro_f1", "majority_accura
 
 
 def describe(
-    dataset: Dataset,
+    manifest: Manifest,
     findings: Mapping[str, Any],
     scores: Mapping[str, Mapping[str, Any]],
     checks: list[Check],
@@ -24,12 +24,13 @@ def describe(
     overridden += [anomaly["message"] for anomaly in findings["anomalies"] if anomaly["grave"]]
     return {
         "data": {
-            "source": dataset.source,
-            "content": dataset.content,
-            "split_rule": dataset.split_rule.model_dump(),
+            "source": manifest.source,
+            "text_columns": manifest.text_columns,
+            "content": manifest.content,
+            "split_rule": manifest.split_rule.model_dump(),
             "profile": findings["profile"],
         },
-        "labeler": dataset.labeler,
+        "labeler": manifest.labeler,
         "scores": {
             split: {key: scores[view][key] for key in _SCORES}
             for split in (TEST, GOLD)

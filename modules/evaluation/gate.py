@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..dataset import GOLD, LABEL, TEST, Dataset, SplitRule
-from ..splitting import SplitSettings
+from ..data.manifest import GOLD, LABEL, TEST, Manifest, SplitRule
+from ..data.splitting import SplitSettings
 from .predictions import BEST, MODEL, SPLIT, UNSEEN, is_right
 from .settings import GateSettings
 from .statistics import chance_of_lead
@@ -33,10 +33,10 @@ class Rivals:
     obstacle: str | None = None
 
 
-def obstacle_to_comparing(dataset: Dataset, card: Mapping[str, Any]) -> str | None:
-    now, then = dataset.split_rule, SplitRule(**card["data"]["split_rule"])
-    if dataset.classes != card["classes"]:
-        changed = sorted(set(dataset.classes) ^ set(card["classes"]))
+def obstacle_to_comparing(manifest: Manifest, card: Mapping[str, Any]) -> str | None:
+    now, then = manifest.split_rule, SplitRule(**card["data"]["split_rule"])
+    if manifest.classes != card["classes"]:
+        changed = sorted(set(manifest.classes) ^ set(card["classes"]))
         return f"only one of them has the class {', '.join(map(repr, changed[:8]))}"
     if now.test_set != then.test_set:
         change = "the test set is not the one that it was tested on"

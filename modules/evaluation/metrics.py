@@ -11,7 +11,7 @@ from tensorflow_model_analysis.api import model_eval_lib
 from tensorflow_model_analysis.proto import config_pb2
 from tfx_bsl.arrow import table_util
 
-from ..dataset import LABEL, LABELER, TEST, slice_column
+from ..data.manifest import LABEL, LABELER, TEST, slice_column
 from . import statistics
 from .predictions import IN_SERVICE, MODEL, SPLIT, UNSEEN
 

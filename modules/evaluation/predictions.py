@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from etils import epath
 
-from .. import shards
-from ..dataset import GOLD, LABEL, LABELER, TEXT
-from ..splitting import text_key
+from ..data import shards
+from ..data.manifest import GOLD, LABEL, LABELER, TEXT
+from ..data.splitting import text_key
 
 FILE_NAME = "predictions.parquet"
 # Columns, beside the examples' own. A model's column holds the names of the classes it answered.

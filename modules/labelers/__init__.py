@@ -1,6 +1,6 @@
 """Labels for texts that have none: from TextBlob, VADER or the user's own function."""
 
-from .labelling import check, fingerprint, label_texts
+from .answers import check, fingerprint, label_texts
 from .settings import LabelerSettings
 
 __all__ = ["LabelerSettings", "check", "fingerprint", "label_texts"]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from etils import epath
 
-from .. import shards
-from ..dataset import LABEL, TEST, TEXT
+from ..data import shards
+from ..data.manifest import LABEL, TEST, TEXT
 from ..evaluation.predictions import CONFIDENCE, IN_SERVICE, MODEL, POSITION, SPLIT, is_right
 
 ROWS_SHOWN, SAMPLE_ROWS, CHARACTERS_SHOWN = 15, 200, 600

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..dataset import LABEL, TEXT
+from ..data.manifest import LABEL, TEXT
 from ..sources import write_table
 from .page import render
 from .summary import Summary

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ..dataset import Dataset
+from ..data.manifest import Manifest
 
 Summary = dict[str, Any]
 
 
 def summarise(
-    dataset: Dataset,
+    manifest: Manifest,
     *,
     anomalies: list[dict[str, Any]],
     trials: list[dict[str, Any]],
@@ -33,9 +33,9 @@ def summarise(
         "forced": decision["blessed"] and bool(card["overridden"]),
         "checks": card["checks"],
         "anomalies": anomalies,
-        "data": {"source": dataset.source, "content": dataset.content, "notes": dataset.notes},
-        "labeler": dataset.labeler,
-        "rows": dataset.row_summary(),
+        "data": {"source": manifest.source, "content": manifest.content, "notes": manifest.notes},
+        "labeler": manifest.labeler,
+        "rows": manifest.row_summary(),
         **{key: card[key] for key in ("model", "settings", "seed", "classes", "fingerprint")},
         "test": scores["test/model"],
         "in_service": in_service and _headline(in_service) | {"version": decision["compared_with"]},

@@ -9,8 +9,8 @@ import tensorflow as tf
 from etils import epath
 from sklearn.metrics import confusion_matrix, f1_score
 
-from .. import shards
-from ..dataset import LABEL, TEXT
+from ..data import shards
+from ..data.manifest import LABEL, TEXT
 from ..models.family import Checkpoint
 from ..text.tokens import TOKENS_SPEC
 from ..training.corpus import Corpus

@@ -10,16 +10,18 @@ import tensorflow as tf
 from etils import epath
 from joblib import cpu_count
 
-from .. import shards
-from ..dataset import LABEL, TEXT
+from ..data import shards
+from ..data.manifest import LABEL, TEXT
 from .tokens import IDS, Encoder
 
-_encoder = lru_cache(maxsize=1)(lambda graph, _recipe: Encoder(graph))
+_encoder = lru_cache(maxsize=1)(lambda graph, _lineage: Encoder(graph))
 
 
-def encode_shard(graph: str, recipe: str, source: epath.Path, target: epath.Path) -> dict[str, int]:
-    """Returns the rows, words and bytes encoded. `recipe` tells apart graphs at one address."""
-    encoder = _encoder(graph, recipe)
+def encode_shard(
+    graph: str, lineage: str, source: epath.Path, target: epath.Path
+) -> dict[str, int]:
+    """Returns the rows, words and bytes encoded. `lineage` tells apart graphs at one address."""
+    encoder = _encoder(graph, lineage)
 
     def encode(batch: dict[str, pa.Array]) -> dict[str, pa.Array]:
         tokens = encoder(tf.constant(shards.as_bytes(batch[TEXT])))

@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 import tensorflow_transform as tft
 
-from ..dataset import TEXT
+from ..data.manifest import TEXT
 from . import tokeniser
 from .settings import FIRST_WORD, TextSettings
 from .tokens import IDS

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 from etils import epath
 
-from ..dataset import TEXT
+from ..data.manifest import TEXT
 
 IDS = "ids"
 

@@ -13,8 +13,8 @@ import numpy as np
 import tensorflow as tf
 from etils import epath
 
-from .. import shards
-from ..dataset import LABEL, TEXT, TRAIN, VALIDATION, Dataset
+from ..data import shards
+from ..data.manifest import LABEL, TEXT, TRAIN, VALIDATION, Manifest
 from ..models.family import Size
 from ..text.tokens import IDS, TOKENS_SPEC, Tokens, read_words
 from ..text.words import WordReader
@@ -24,9 +24,9 @@ T = TypeVar("T")
 _WINDOW_IDS = 2_000_000
 
 
-def size_of(dataset: Dataset) -> Size:
-    rows, classes = dataset.rows(TRAIN) + dataset.rows(VALIDATION), len(dataset.classes)
-    return Size(rows, dataset.words, dataset.text_bytes, classes, dataset.has_labels)
+def size_of(manifest: Manifest) -> Size:
+    rows, classes = manifest.rows(TRAIN) + manifest.rows(VALIDATION), len(manifest.classes)
+    return Size(rows, manifest.words, manifest.text_bytes, classes, manifest.has_labels)
 
 
 class Corpus:
@@ -41,7 +41,7 @@ class Corpus:
             path for split in splits for path in shards.paths(shards.split_folder(examples, split))
         ]
         vocabulary = read_words(transform_graph / "transform_fn" / "assets")
-        return cls(files, Dataset.load(examples).classes, vocabulary)
+        return cls(files, Manifest.load(examples).classes, vocabulary)
 
     @cached_property
     def labels(self) -> np.ndarray:

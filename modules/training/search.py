@@ -15,7 +15,7 @@ import numpy as np
 import tensorflow as tf
 from joblib import cpu_count
 
-from ..dataset import digest
+from ..data.manifest import digest
 from ..errors import InputError
 from ..evaluation.statistics import macro_f1
 from ..models import FAMILIES, Family, name_of

@@ -31,7 +31,7 @@ def engine_options(engine, jar=None):
 
 
 def results(workspace, beam):
-    from textmill.modules import shards
+    from textmill.modules.data import shards
     from textmill.pipeline import Config, artifacts, run
 
     summary = run(

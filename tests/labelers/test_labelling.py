@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
-from textmill.modules.labelers import LabelerSettings, fingerprint, label_texts, labelling
+from textmill.modules.labelers import LabelerSettings, answers, fingerprint, label_texts
 
 TEXTS = ["I love it, it is great", "This is terrible", "The table has four legs"]
 
@@ -57,7 +57,7 @@ def test_the_call_can_be_sent_to_a_worker():
 @pytest.mark.parametrize("name", ["textblob", "vader"])
 def test_an_upgrade_changes_the_fingerprint(name, monkeypatch):
     before = fingerprint(LabelerSettings(name=name))
-    monkeypatch.setattr(labelling, "version", lambda distribution: "99.0")
+    monkeypatch.setattr(answers, "version", lambda distribution: "99.0")
     assert fingerprint(LabelerSettings(name=name)) != before
 
 

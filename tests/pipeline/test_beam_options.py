@@ -16,7 +16,7 @@ def test_another_runner_gets_a_package_from_which_the_workers_code_imports(tmp_p
     subprocess.run(
         [sys.executable, "setup.py", "-q", "build", "--build-lib", built], cwd=source, check=True
     )
-    program = "from textmill.modules import labelling; print(labelling.__file__)"
+    program = "from textmill.modules.labelers import rows; print(rows.__file__)"
     assert subprocess.check_output(
         [sys.executable, "-c", program], cwd=built, text=True
     ).startswith(str(built))

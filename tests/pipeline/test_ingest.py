@@ -5,12 +5,12 @@ from functools import partial
 import pytest
 from etils import epath
 from made_up import tickets, write_csv
-from textmill.modules import anomalies, shards
-from textmill.modules.dataset import Dataset
+from textmill.modules.data import anomalies, shards
+from textmill.modules.data.ingest import ingest
+from textmill.modules.data.manifest import Manifest
+from textmill.modules.data.splitting import SplitSettings
 from textmill.modules.errors import InputError
-from textmill.modules.ingest import ingest
 from textmill.modules.sources import DataSettings
-from textmill.modules.splitting import SplitSettings
 
 
 def split_up(folder, rows, **files):
@@ -20,7 +20,7 @@ def split_up(folder, rows, **files):
         for key, part in {"address": rows, **files}.items()
     }
     folder_of = partial(shards.split_folder, epath.Path(folder))
-    dataset = ingest(
+    manifest = ingest(
         DataSettings(text="body", label="team", **addresses), SplitSettings(), folder_of
     )
     texts = {
@@ -31,7 +31,7 @@ def split_up(folder, rows, **files):
         ]
         for split in ("train", "validation", "test", "gold")
     }
-    return dataset, texts
+    return manifest, texts
 
 
 def test_copies_share_a_split_and_new_rows_and_columns_move_nothing(tmp_path):
@@ -56,17 +56,17 @@ def test_test_and_gold_texts_never_reach_training_and_every_row_is_counted(tmp_p
     rows = tickets(300)
     shouted = [row | {"body": row["body"].upper()} for row in rows[20:30]]
     blanks = [rows[0] | {"body": " "}, rows[100] | {"team": ""}]
-    dataset, texts = split_up(tmp_path / "data", rows + blanks, test=rows[:20], gold=shouted)
+    manifest, texts = split_up(tmp_path / "data", rows + blanks, test=rows[:20], gold=shouted)
 
-    assert dataset.skipped == {
+    assert manifest.skipped == {
         "repeats_test": 20,
         "repeats_gold": 10,
         "blank_text": 1,
         "blank_label": 1,
     }
-    assert dataset.skipped_at["blank_text"] == [f"{tmp_path}/data/address.csv:302"]
+    assert manifest.skipped_at["blank_text"] == [f"{tmp_path}/data/address.csv:302"]
     assert sorted(texts["train"] + texts["validation"]) == sorted(row["body"] for row in rows[30:])
-    assert (dataset.read, len(texts["test"]), len(texts["gold"])) == (322, 20, 10)
+    assert (manifest.read, len(texts["test"]), len(texts["gold"])) == (322, 20, 10)
 
 
 def test_a_column_of_ids_is_refused_as_soon_as_it_passes_the_limit(tmp_path):
@@ -77,9 +77,9 @@ def test_a_column_of_ids_is_refused_as_soon_as_it_passes_the_limit(tmp_path):
 
 def found(classes, skipped=None, before=None):
     rows = sum(classes.values()) + sum((skipped or {}).values())
-    dataset = Dataset.model_construct(read=rows, skipped=skipped or {}, counts={"train": classes})
+    manifest = Manifest.model_construct(read=rows, skipped=skipped or {}, counts={"train": classes})
     earlier = before and {"classes": before, "mean_text_bytes": 50}
-    return anomalies.find(dataset, anomalies.profile(dataset, 50), earlier)
+    return anomalies.find(manifest, anomalies.profile(manifest, 50), earlier)
 
 
 USUAL = {"Positive": 500, "Negative": 500}

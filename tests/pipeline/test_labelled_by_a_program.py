@@ -6,7 +6,7 @@ import json
 import pytest
 from made_up import tickets, write_csv
 from textblob import TextBlob
-from textmill.modules.labelers import labelling
+from textmill.modules.labelers import answers
 from textmill.modules.sources import DataSettings, open_rows
 from textmill.pipeline import Config, fingerprints
 
@@ -80,7 +80,7 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
             fingerprints, "_file_digest", lambda p: "new" if p.name == name else digest(p)
         )
 
-    assert changed_by(labelling, "version", lambda _: "99") == {"Labeler"}
+    assert changed_by(answers, "version", lambda _: "99") == {"Labeler"}
     assert changed_by(fingerprints, "version", lambda _: "99") == {"ExampleGen", "Tuner"}
     assert editing("kernel.py") == {"Tuner", "Trainer"}
     assert "Transform" in editing("tokeniser.py")

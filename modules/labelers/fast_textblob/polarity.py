@@ -8,9 +8,9 @@ import numpy as np
 
 from ...terminal import say
 from . import installed
+from .scanning import END, join_emoticons, split_tokens
 from .scoring import score_texts
 from .tables import build_tables
-from .tokens import END, join_emoticons, split_tokens
 
 # Texts are worked on about this many characters at a time, which the processor's cache can hold.
 _SLAB_CHARACTERS = 1 << 16

@@ -8,7 +8,7 @@ order, because the last bit decides the class of a text whose phrases cancel out
 import numpy as np
 
 from ...compiled import compiled, step
-from .tokens import BREAK, END, ROOT, SPACE
+from .scanning import BREAK, END, ROOT, SPACE
 
 # What a token can be, as bits. An adverb that BINDS takes the negation after it: "really not".
 KNOWN, ADVERB, BINDS, NEGATION, EXCLAMATION, EMOTICON = (1 << bit for bit in range(6))

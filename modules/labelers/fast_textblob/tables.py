@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import scoring, tokens
+from . import scanning, scoring
 from .installed import Rules
 
 _SARCASM = "(!)"
@@ -19,7 +19,7 @@ class Tables:
     """Of a fixed size, a few megabytes: nothing is remembered about the texts."""
 
     symbols: np.ndarray  # By code point.
-    kinds: np.ndarray  # By symbol: the bits in tokens.py.
+    kinds: np.ndarray  # By symbol: the bits in scanning.py.
     lower: np.ndarray  # By symbol: its lower case.
     abbreviations: np.ndarray  # A trie.
     emoticons: np.ndarray  # A trie, numbered in the order that TextBlob tries them.
@@ -32,7 +32,7 @@ def build_tables(rules: Rules) -> Tables:
     entries = _entries(rules, emoticons)
     alphabet = _alphabet([*entries, *emoticons, *rules.text.ABBREVIATIONS])
     width = max(alphabet.values()) + 1
-    symbols = np.full(sys.maxunicode + 1, tokens.OTHER, np.uint16)
+    symbols = np.full(sys.maxunicode + 1, scanning.OTHER, np.uint16)
     symbols[list(map(ord, alphabet))] = list(alphabet.values())
     lower = np.arange(width, dtype=np.uint16)
     for character, symbol in alphabet.items():
@@ -75,23 +75,23 @@ def _alphabet(words: list[str]) -> dict[str, int]:
     plane = list(map(chr, range(_BASIC_PLANE)))
     rest = used.union(c for c in plane if c.lower() in used) - set(alphabet)
     alphabet |= {c: symbol for symbol, c in enumerate(sorted(rest), start=ord("~") + 1)}
-    alphabet |= dict.fromkeys(filter(str.isspace, plane), tokens.SPACE)
-    alphabet |= {"\n": tokens.BREAK, "\r": tokens.RETURN}
-    alphabet |= dict.fromkeys("“‘", tokens.OPENING_QUOTE)
-    return alphabet | dict.fromkeys("”’", tokens.CLOSING_QUOTE)
+    alphabet |= dict.fromkeys(filter(str.isspace, plane), scanning.SPACE)
+    alphabet |= {"\n": scanning.BREAK, "\r": scanning.RETURN}
+    alphabet |= dict.fromkeys("“‘", scanning.OPENING_QUOTE)
+    return alphabet | dict.fromkeys("”’", scanning.CLOSING_QUOTE)
 
 
 def _kinds(rules: Rules, alphabet: dict[str, int], width: int) -> np.ndarray:
     members = {
-        tokens.BLANK: " \r\n",
-        tokens.QUOTE: "“”'\"",
-        tokens.MARK: rules.text.PUNCTUATION.replace(".", ""),
-        tokens.LETTER: string.ascii_letters,
-        tokens.CAPITAL: string.ascii_uppercase,
-        tokens.CONSONANT: [c for c in alphabet if rules.text.RE_ABBR3.match(f"M{c}.")],
+        scanning.BLANK: " \r\n",
+        scanning.QUOTE: "“”'\"",
+        scanning.MARK: rules.text.PUNCTUATION.replace(".", ""),
+        scanning.LETTER: string.ascii_letters,
+        scanning.CAPITAL: string.ascii_uppercase,
+        scanning.CONSONANT: [c for c in alphabet if rules.text.RE_ABBR3.match(f"M{c}.")],
     }
     kinds = np.zeros(width, np.uint8)
-    kinds[tokens.END] = tokens.BLANK
+    kinds[scanning.END] = scanning.BLANK
     for kind, characters in members.items():
         kinds[[alphabet[c] for c in characters]] |= kind
     return kinds
@@ -100,13 +100,13 @@ def _kinds(rules: Rules, alphabet: dict[str, int], width: int) -> np.ndarray:
 def _trie(words: Iterable[str], alphabet: dict[str, int], width: int) -> np.ndarray:
     """`trie[node, symbol]` is the next node, and `trie[node, END]` a word's number, from 1."""
     edges: dict[tuple[int, int], int] = {}
-    nodes = tokens.ROOT + 1
+    nodes = scanning.ROOT + 1
     for number, word in enumerate(words, start=1):
-        node = tokens.ROOT
+        node = scanning.ROOT
         for character in word:
             node = edges.setdefault((node, alphabet[character]), nodes)
             nodes += node == nodes
-        edges.setdefault((node, tokens.END), number)
+        edges.setdefault((node, scanning.END), number)
     trie = np.zeros((nodes, width), np.min_scalar_type(max(edges.values())))
     trie[tuple(zip(*edges, strict=True))] = list(edges.values())
     return trie

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from .dataset import ABSTAINED, GOLD, SPLITS, TEST, TRAIN, VALIDATION, Dataset
-from .errors import InputError
+from ..errors import InputError
+from .manifest import ABSTAINED, GOLD, SPLITS, TEST, TRAIN, VALIDATION, Manifest
 
 MAX_CLASSES = 2000
 MIN_ROWS = {TRAIN: 10, VALIDATION: 1, TEST: 2}
@@ -20,23 +20,23 @@ class Anomaly(NamedTuple):
     message: str
 
 
-def check_usable(dataset: Dataset) -> None:
+def check_usable(manifest: Manifest) -> None:
     """Refuses data from which no model can be trained and tested. Nothing overrides this."""
-    counts = dataset.class_counts(*SPLITS)
-    left_out = f" Left out: {_counted(dataset.skipped)}." if dataset.skipped else ""
-    if any(dataset.rows(split) < least for split, least in MIN_ROWS.items()):
-        sizes = _counted({split: dataset.rows(split) for split in SPLITS})
+    counts = manifest.class_counts(*SPLITS)
+    left_out = f" Left out: {_counted(manifest.skipped)}." if manifest.skipped else ""
+    if any(manifest.rows(split) < least for split, least in MIN_ROWS.items()):
+        sizes = _counted({split: manifest.rows(split) for split in SPLITS})
         raise InputError(
-            f"Too few rows for three splits: {counts.total():,} of {dataset.read:,} are usable "
+            f"Too few rows for three splits: {counts.total():,} of {manifest.read:,} are usable "
             f"({sizes}).{left_out} Give at least 100 different texts"
-            + (", or raise --limit." if dataset.limited else ".")
+            + (", or raise --limit." if manifest.limited else ".")
         )
-    learnable = dataset.class_counts(TRAIN)
+    learnable = manifest.class_counts(TRAIN)
     if len(learnable) < 2:
         fix = (
             "If the file is sorted by class, --limit takes only the first: raise it, drop it or "
             "shuffle the file."
-            if dataset.limited
+            if manifest.limited
             else "Check the label column or the labeler, or add rows of another class."
         )
         raise InputError(
@@ -45,11 +45,11 @@ def check_usable(dataset: Dataset) -> None:
         )
     if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
         raise InputError(too_many_classes(len(counts), counts.total()))
-    classes = dataset.classes
+    classes = manifest.classes
     strangers = {
-        GOLD: set(dataset.counts.get(GOLD, ())) - set(classes),
+        GOLD: set(manifest.counts.get(GOLD, ())) - set(classes),
         # Some unseen test classes are merely rare, and count as mistakes of the model.
-        TEST: set() if set(dataset.counts[TEST]) & set(classes) else set(dataset.counts[TEST]),
+        TEST: set() if set(manifest.counts[TEST]) & set(classes) else set(manifest.counts[TEST]),
     }
     for split, names in strangers.items():
         if names:
@@ -67,22 +67,22 @@ def too_many_classes(classes: int, rows: int) -> str:
     )
 
 
-def profile(dataset: Dataset, text_bytes: float) -> dict[str, Any]:
+def profile(manifest: Manifest, text_bytes: float) -> dict[str, Any]:
     """What a pushed model remembers of its data. It holds no text: the model may be shared."""
     return {
-        "rows": dataset.read,
-        "classes": dict(sorted(dataset.class_counts(*SPLITS).items())),
+        "rows": manifest.read,
+        "classes": dict(sorted(manifest.class_counts(*SPLITS).items())),
         "mean_text_bytes": round(text_bytes, 1),
     }
 
 
-def find(dataset: Dataset, now: dict[str, Any], before: dict[str, Any] | None) -> list[Anomaly]:
-    return [*_within(dataset), *(_since(now, before) if before else ())]
+def find(manifest: Manifest, now: dict[str, Any], before: dict[str, Any] | None) -> list[Anomaly]:
+    return [*_within(manifest), *(_since(now, before) if before else ())]
 
 
-def _within(dataset: Dataset) -> Iterator[Anomaly]:
-    unusable = {why: n for why, n in dataset.skipped.items() if not why.startswith("repeats_")}
-    share = sum(unusable.values()) / dataset.read
+def _within(manifest: Manifest) -> Iterator[Anomaly]:
+    unusable = {why: n for why, n in manifest.skipped.items() if not why.startswith("repeats_")}
+    share = sum(unusable.values()) / manifest.read
     if share > 0.1:
         fix = (
             "Set labeler.neutral to give a class to rows without a score, or use --label"
@@ -92,7 +92,7 @@ def _within(dataset: Dataset) -> Iterator[Anomaly]:
         yield Anomaly(
             share > 0.5, f"{share:.0%} of rows are left out ({_counted(unusable)}). {fix}."
         )
-    counts = dataset.class_counts(*SPLITS)
+    counts = manifest.class_counts(*SPLITS)
     rare = [name for name, rows in counts.items() if rows < RARE_CLASS_ROWS]
     if rare:
         yield Anomaly(False, f"Fewer than {RARE_CLASS_ROWS} rows for {_names(rare)}.")

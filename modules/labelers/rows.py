@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from etils import epath
 
-from . import shards, sources
-from .dataset import GOLD, LABEL, LABELER, TEXT
-from .labelers import LabelerSettings, label_texts
+from .. import sources
+from ..data import shards
+from ..data.manifest import GOLD, LABEL, LABELER, TEXT
+from . import LabelerSettings, label_texts
 
 _NO_LABEL = ""
 

@@ -15,7 +15,7 @@ SPLITS = (TRAIN, VALIDATION, TEST)
 TEXT, LABEL, LABELER = "text", "label", "labeler"
 # The reason to skip a row that the labeler gave no class.
 ABSTAINED = "labeler_abstained"
-_FILE_NAME = "dataset.json"
+_FILE_NAME = "manifest.json"
 
 
 def slice_column(position: int) -> str:
@@ -38,14 +38,16 @@ class SplitRule(BaseModel):
     gold_set: str | None = None
 
 
-class Dataset(BaseModel):
+class Manifest(BaseModel):
     source: str
     notes: list[str]
+    # The columns that were joined into each text, in order.
+    text_columns: list[str]
     slices: list[str]
     split_rule: SplitRule
     # The hash of the rows that were read, and of those rows with all that was done to them since.
     content: str
-    recipe: str
+    lineage: str
     read: int
     skipped: dict[str, int]
     # The first few places, as file:line, of each reason to skip.
@@ -60,7 +62,7 @@ class Dataset(BaseModel):
     text_bytes: int = 0
 
     @classmethod
-    def load(cls, folder: epath.PathLike) -> "Dataset":
+    def load(cls, folder: epath.PathLike) -> "Manifest":
         return cls.model_validate_json((epath.Path(folder) / _FILE_NAME).read_text())
 
     def save(self, folder: epath.PathLike) -> None:

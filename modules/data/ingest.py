@@ -7,10 +7,11 @@ from typing import Any
 
 from etils import epath
 
-from . import shards, sources
+from .. import sources
+from ..errors import InputError
+from . import shards
 from .anomalies import MAX_CLASSES, too_many_classes
-from .dataset import GOLD, LABEL, SPLITS, TEST, TEXT, Dataset, SplitRule, digest, slice_column
-from .errors import InputError
+from .manifest import GOLD, LABEL, SPLITS, TEST, TEXT, Manifest, SplitRule, digest, slice_column
 from .splitting import SplitSettings, text_key
 
 # A batch is what later steps hold in memory; a file is what Beam hands to one worker.
@@ -83,7 +84,7 @@ class _Sorter:
 
 def ingest(
     data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
-) -> Dataset:
+) -> Manifest:
     description, rows = sources.open_rows(data)
     sorter = _Sorter(split)
     writers = {name: _SplitWriter(folder_of(name)) for name in (*SPLITS, GOLD)}
@@ -102,9 +103,10 @@ def ingest(
             raise InputError(f"No row of {address} has both a text and a label. Fill them in.")
     for writer in writers.values():
         writer.flush()
-    return Dataset(
+    return Manifest(
         source=str(data.address),
         notes=description.notes,
+        text_columns=list(description.text),
         slices=list(description.slices),
         split_rule=SplitRule(
             seed=split.seed,
@@ -113,7 +115,7 @@ def ingest(
             gold_set=_digest_of(sorter.held_out[GOLD]),
         ),
         content=digest(content.hexdigest()),
-        recipe=digest(content.hexdigest()),
+        lineage=digest(content.hexdigest()),
         read=sorter.read,
         skipped=sorter.skipped,
         skipped_at=sorter.skipped_at,

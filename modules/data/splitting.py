@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from .dataset import TEST, TRAIN, VALIDATION
-from .section import Section
+from ..section import Section
+from .manifest import TEST, TRAIN, VALIDATION
 
 _Part = Annotated[float, Field(gt=0, lt=1)]
 

@@ -8,8 +8,8 @@ import apache_beam as beam
 from etils import epath
 from tqdm import tqdm
 
-from .errors import InputError
-from .terminal import progress
+from ..errors import InputError
+from ..terminal import progress
 
 # A bar cannot travel to a worker. One that runs in this process finds it here.
 _bars: list[tqdm] = []
