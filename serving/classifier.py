@@ -50,8 +50,9 @@ class Classifier:
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
         self._session = Session(str(self.folder))
-        self._names = np.array(self.classes, object)
-        self._run([""])  # The first call builds the kernels.
+        # Each signature's SignatureDef, by name.
+        self.signatures = self._session.signatures
+        self.classify([""])  # The first call builds the kernels.
 
     @overload
     def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -64,23 +65,36 @@ class Classifier:
             return Prediction(texts, label, round(float(confidence), 6))
         return [Prediction(*answer) for answer in self.stream(texts, lambda text: text)]
 
-    def probabilities(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    def probabilities(self, texts: Iterable[str]) -> np.ndarray:
         """A row for each text, and a column for each of `classes`."""
-        logits = self.logits(texts)
-        odds = np.exp(logits - logits.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        return self.outputs(texts, names=["probabilities"])["probabilities"]
 
     def logits(self, texts: Iterable[str]) -> np.ndarray:
         """The scores before the softmax, which still differ where probabilities round to 1."""
+        return self.outputs(texts, contract.LOGITS_SIGNATURE)["logits"]
+
+    def classify(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's class, and that class's probability."""
+        found = self.outputs(texts, names=["label", "confidence"])
+        return found["label"], found["confidence"]
+
+    def outputs(
+        self,
+        texts: Iterable[str | bytes],
+        signature: str = contract.PREDICT_SIGNATURE,
+        names: Sequence[str] | None = None,
+    ) -> dict[str, np.ndarray]:
+        """What the graph gives, as TF Serving would. Only the named outputs are computed."""
         if isinstance(texts, str):
             raise TypeError("Give a list of texts, not one text")
-        parts = [self._run(batch) for batch in _batches(texts, len)]
-        return np.concatenate(parts) if parts else np.empty((0, len(self.classes)), np.float32)
-
-    def classify(self, texts: Sequence[str] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's class, and that class's probability."""
-        scores = self.probabilities(texts)
-        return self._names[scores.argmax(1)], scores.max(1)
+        tensors = self.signatures[signature]
+        [feed] = (tensor.name for tensor in tensors.inputs.values())
+        names = names or sorted(tensors.outputs)
+        fetches = [tensors.outputs[name].name for name in names]
+        parts = [self._run(feed, batch, fetches) for batch in _batches(texts, len)]
+        if len(parts) > 1:
+            return dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+        return dict(zip(names, parts[0] if parts else self._run(feed, [], fetches), strict=True))
 
     def stream(
         self, rows: Iterable[T], text_of: Callable[[T], str]
@@ -101,10 +115,9 @@ class Classifier:
             while waiting:
                 yield from waiting.popleft().result()
 
-    def _run(self, texts: list[Any]) -> np.ndarray:
+    def _run(self, feed: str, texts: list[Any], fetches: list[str]) -> list[np.ndarray]:
         encoded = [x if isinstance(x, bytes) else str.encode(x, errors="replace") for x in texts]
-        tensors = self.card["tensors"]
-        return self._session.run(tensors["text"], encoded, [tensors["logits"]])[0]
+        return self._session.run(feed, encoded, fetches)
 
     def explain(self, text: str) -> Explanation:
         """The prediction, with each word's share in it."""

@@ -4,6 +4,7 @@ Importing TensorFlow's Python takes longer than classifying a hundred thousand t
 """
 
 import ctypes as c
+import math
 import os
 import weakref
 from collections.abc import Sequence
@@ -13,10 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
 from ..modules.errors import InputError
 
-_FLOAT, _STRING = 1, 7
+_STRING = 7
+# By their numbers in TF_DataType.
+_NUMPY_TYPES = {1: np.float32, 10: np.bool_}
 _STRING_BYTES = 24  # sizeof(TF_TString)
 # ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True}): ops run on the
 # calling thread, and a GPU's memory is not all taken.
@@ -28,12 +32,18 @@ class _Output(c.Structure):
     _fields_ = (("operation", _P), ("index", _INT))
 
 
+class _Buffer(c.Structure):
+    _fields_ = (("data", _P), ("length", _SIZE))
+
+
 # Each function's result, then its arguments.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "NewStatus": (_P,),
     "GetCode": (_INT, _P),
     "Message": (c.c_char_p, _P),
     "DeleteStatus": (None, _P),
+    "NewBuffer": (c.POINTER(_Buffer),),
+    "DeleteBuffer": (None, _P),
     "NewGraph": (_P,),
     "GraphOperationByName": (_P, _P, c.c_char_p),
     "DeleteGraph": (None, _P),
@@ -54,6 +64,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "StringGetDataPointer": (_P, _P),
     "StringGetSize": (_SIZE, _P),
 }
+_text_at = c.PYFUNCTYPE(c.py_object, _P, _SIZE)(("PyUnicode_FromStringAndSize", c.pythonapi))
 # Only these let other threads run: taking the GIL back costs more than the rest do.
 _SLOW = ("LoadSessionFromSavedModel", "SessionRun")
 
@@ -87,16 +98,19 @@ class Session:
 
     def __init__(self, folder: str) -> None:
         self._graph, options = _tf("NewGraph")(), _tf("NewSessionOptions")()
+        description = _tf("NewBuffer")()
         weakref.finalize(self, _tf("DeleteGraph"), self._graph).atexit = False
         try:
             _checked("SetConfig", options, _CONFIG, len(_CONFIG))
             tags = (c.c_char_p * 1)(b"serve")
-            arguments = (options, None, os.fsencode(folder), tags, 1, self._graph, None)
+            arguments = (options, None, os.fsencode(folder), tags, 1, self._graph, description)
             self._session = _checked("LoadSessionFromSavedModel", *arguments)
+            self.signatures = _signatures(description.contents)
         except RuntimeError as error:
             raise InputError(f"TensorFlow cannot load {folder}: {error}") from error
         finally:
             _tf("DeleteSessionOptions")(options)
+            _tf("DeleteBuffer")(description)
         weakref.finalize(self, _checked, "DeleteSession", self._session).atexit = False
 
     def run(self, feed: str, strings: Sequence[bytes], fetches: Sequence[str]) -> list[np.ndarray]:
@@ -114,9 +128,14 @@ class Session:
 
     def _find(self, tensor: str) -> _Output:
         name, index = tensor.split(":")
-        if not (operation := _tf("GraphOperationByName")(self._graph, name.encode())):
-            raise InputError(f"The model has no tensor {tensor}; its card is another model's.")
-        return _Output(operation, int(index))
+        return _Output(_tf("GraphOperationByName")(self._graph, name.encode()), int(index))
+
+
+def _signatures(description: _Buffer) -> dict[str, Any]:
+    """Read with TensorBoard's copy of the protos, since TensorFlow's would import all of it."""
+    whole = MetaGraphDef.FromString(c.string_at(description.data, description.length))
+    # Copied, so that the graph beside them can be freed.
+    return dict(MetaGraphDef(signature_def=whole.signature_def).signature_def)
 
 
 def _string_tensor(strings: Sequence[bytes]) -> int:
@@ -126,16 +145,16 @@ def _string_tensor(strings: Sequence[bytes]) -> int:
     if strings:
         start = _tf("TensorData")(tensor)
         c.memset(start, 0, size)  # Zeros are empty strings.
-        for cell, string in zip(range(start, start + size, _STRING_BYTES), strings, strict=True):
-            point(cell, string, len(string))
+        cells = range(start, start + size, _STRING_BYTES)
+        list(map(point, cells, strings, map(len, strings)))  # Faster than a loop.
     return tensor
 
 
 def _array(tensor: int) -> np.ndarray:
     shape = [_tf("Dim")(tensor, axis) for axis in range(_tf("NumDims")(tensor))]
     start, size = _tf("TensorData")(tensor) or 0, _tf("TensorByteSize")(tensor)
-    if _tf("TensorType")(tensor) == _FLOAT:
-        return np.frombuffer(bytearray(c.string_at(start, size)), np.float32).reshape(shape)
-    cells = range(start, start + _STRING_BYTES * int(np.prod(shape)), _STRING_BYTES)
-    strings = [c.string_at(_tf("StringGetDataPointer")(x), _tf("StringGetSize")(x)) for x in cells]
-    return np.array([string.decode() for string in strings], object).reshape(shape)
+    if (kind := _tf("TensorType")(tensor)) != _STRING:
+        return np.frombuffer(bytearray(c.string_at(start, size)), _NUMPY_TYPES[kind]).reshape(shape)
+    cells = range(start, start + _STRING_BYTES * math.prod(shape), _STRING_BYTES)
+    starts, sizes = map(_tf("StringGetDataPointer"), cells), map(_tf("StringGetSize"), cells)
+    return np.array(list(map(_text_at, starts, sizes)), object).reshape(shape)
