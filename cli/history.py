@@ -46,8 +46,7 @@ def report(options: Namespace) -> None:
 
 def rollback(options: Namespace) -> None:
     # Only the serving folder is needed, so this works on a cluster's volume too.
-    serving = Path(options.workspace or DEFAULT_WORKSPACE) / "serving"
-    earlier, new = Versions(serving).roll_back(options.to)
+    earlier, new = Versions.find(options.workspace or DEFAULT_WORKSPACE).roll_back(options.to)
     print(f"Version {earlier} is back in service, as version {new}.")
 
 

@@ -6,7 +6,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from ..modules.errors import InputError, RunFailed
+from ..modules.errors import RunFailed
 from ..modules.terminal import say
 from ..serving import contract
 from ..serving.server import address, embedded, tf_serving
@@ -14,7 +14,7 @@ from ..serving.versions import Versions
 
 
 def serve(options: Namespace) -> None:
-    folder = _serving_folder(Path(options.workspace or contract.DEFAULT_WORKSPACE))
+    folder = Versions.find(options.workspace or contract.DEFAULT_WORKSPACE).folder
     program = tf_serving.installed()
     # Claimed for TF Serving too, which would only log a busy REST port and carry on.
     with address.claim(options.host, options.port) as claimed:
@@ -32,16 +32,6 @@ def serve(options: Namespace) -> None:
                 "interface, so the embedded server starts instead. To allow it, add --host 0.0.0.0."
             )
         embedded.run(folder, claimed, lambda: _announce(url))
-
-
-def _serving_folder(workspace: Path) -> Path:
-    for folder in (workspace / "serving", workspace):
-        if Versions(folder).in_service is not None:
-            return folder
-    raise InputError(
-        f"There is no pushed model in {workspace}. Make one with `textmill run`, or name another "
-        "workspace with --workspace."
-    )
 
 
 def _announce(url: str) -> None:

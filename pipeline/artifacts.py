@@ -9,8 +9,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..modules import atomic
 from ..modules.data.manifest import digest
-from .workspace import Workspace, write_whole
+from .workspace import Workspace
 
 _USED = "artifacts.json"
 
@@ -27,8 +28,8 @@ def record(workspace: Workspace, run: Path, uris: Iterable[str]) -> None:
     """Seals a step's artifacts, and notes that `run` uses them."""
     folders = [Path(uri) for uri in uris if Path(uri).is_relative_to(workspace.artifacts)]
     seals = _seals(workspace) | {str(folder): _seal(folder) for folder in folders}
-    write_whole(workspace.cache / "seals.json", seals)
-    write_whole(run / _USED, [*_used_by(run), *map(str, folders)])
+    atomic.write_json(workspace.cache / "seals.json", seals)
+    atomic.write_json(run / _USED, [*_used_by(run), *map(str, folders)])
 
 
 def outputs(run: Path) -> dict[str, Path]:
@@ -49,7 +50,7 @@ def prune(workspace: Workspace, keep: int) -> int:
         for folder in unused:
             shutil.rmtree(folder)
         seals = {folder: seal for folder, seal in _seals(workspace).items() if folder in used}
-        write_whole(workspace.cache / "seals.json", seals)
+        atomic.write_json(workspace.cache / "seals.json", seals)
     return freed
 
 

@@ -1,7 +1,5 @@
 """What TFX's cache key leaves out: the data's content, each step's code, and library versions."""
 
-import ast
-import hashlib
 import re
 from functools import cache
 from importlib.metadata import PackageNotFoundError, requires, version
@@ -9,6 +7,8 @@ from pathlib import Path
 
 from ..modules import labelers, sources
 from ..modules.data.manifest import digest
+from ..modules.import_walk import imported_names, reachable
+from ..serving.integrity import file_digest
 from .config import Config
 
 _ROOT = Path(__file__).parents[1]
@@ -22,7 +22,7 @@ _LABELERS_OWN = {"textblob", "vaderSentiment"}
 def fingerprints(config: Config, *, has_labels: bool) -> dict[str, str]:
     """A step also runs again whenever one before it did, so the libraries count only once."""
     labeler = None if has_labels else labelers.fingerprint(config.labeler)
-    files = [_file_digest(Path(file)) for file in config.model.files]
+    files = [file_digest(Path(file)) for file in config.model.files]
     libraries = _libraries()
     return {
         "ExampleGen": digest(_code("example_gen"), libraries, sources.fingerprint(config.data)),
@@ -51,28 +51,16 @@ def _version(name: str) -> str | None:
 
 def _code(*components: str) -> list[str]:
     """The hashes of the components' files and of all that they import from this package."""
-    found = {_ROOT / "components" / f"{name}.py" for name in components}
-    waiting = list(found)
-    while waiting:
-        new = _imports(waiting.pop()) - found
-        found |= new
-        waiting += new
-    return [_file_digest(path) for path in sorted(found)]
+    files = reachable((_ROOT / "components" / f"{name}.py" for name in components), _imported_by)
+    return [file_digest(path) for path in sorted(files)]
 
 
 @cache
-def _imports(path: Path) -> set[Path]:
-    targets = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-            targets += [module, *(module / name.name for name in node.names)]
-    files = (
-        file for target in targets for file in (target.with_suffix(".py"), target / "__init__.py")
-    )
+def _imported_by(path: Path) -> set[Path]:
+    """The package's own imports are all relative."""
+    files = []
+    for name in imported_names(path):
+        if dots := len(name) - len(name.lstrip(".")):
+            module = path.parents[dots - 1].joinpath(*name[dots:].split("."))
+            files += [module.with_suffix(".py"), module / "__init__.py"]
     return set(filter(Path.is_file, files))
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

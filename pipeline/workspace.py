@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..modules import atomic
 from ..modules.errors import InputError
 from ..serving.versions import Versions
 
@@ -111,15 +112,8 @@ class Workspace:
                 shutil.rmtree(self.artifacts, ignore_errors=True)
                 self.metadata.unlink(missing_ok=True)
             fresh = {"format": FORMAT, "folder": str(self.folder), "cache_id": uuid.uuid4().hex[:8]}
-            write_whole(self.folder / _MARKER, fresh)
+            atomic.write_json(self.folder / _MARKER, fresh)
         self.artifacts.mkdir(parents=True, exist_ok=True)
-
-
-def write_whole(path: Path, value: Any) -> None:
-    """Writes JSON so that a kill or a full disk leaves the old file."""
-    draft = path.with_name(f".{path.name}")
-    draft.write_text(json.dumps(value, indent=1))
-    draft.replace(path)
 
 
 def now() -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from ..modules.errors import InputError
 from . import contract
 from .explanation import Explanation, explain
 from .session import Session
@@ -33,13 +32,8 @@ def find_model(path: str | Path) -> Path:
     path = Path(path)
     if (path / "saved_model.pb").exists():
         return path
-    for versions in (Versions(path / "serving"), Versions(path)):
-        if (version := versions.in_service) is not None:
-            return versions[version]
-    raise InputError(
-        f"There is no pushed model in {path}. Make one with `textmill run`, or name another "
-        "workspace with --workspace."
-    )
+    versions = Versions.find(path)
+    return versions[versions.complete()[-1]]
 
 
 class Classifier:

@@ -1,7 +1,6 @@
 """The serving folder, which is TF Serving's model base path: one numbered folder a version."""
 
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -11,11 +10,16 @@ from typing import Any
 
 from filelock import FileLock
 
+from ..modules import atomic
 from ..modules.errors import InputError
-from . import contract
+from ..modules.terminal import say
+from . import contract, integrity
 
 Card = dict[str, Any]
 _DRAFT = ".draft-"
+# What every exported model's card holds, and what a push adds. A dot leads into a section.
+_EXPORTED = {"fingerprint": str, "classes": list, "tensors.text": str, "tensors.logits": str}
+_PUSHED = {"data.split_rule": dict, "data.profile": dict, "scores.test.accuracy": float}
 
 
 def read_card(folder: Any) -> Card:
@@ -27,12 +31,33 @@ def read_card(folder: Any) -> Card:
         raise InputError(f"{folder} has no readable model card, {contract.CARD}") from error
     if newer:
         raise InputError(f"{folder} was made by a newer textmill. Upgrade to read it")
+    return _holding(card, _EXPORTED, folder)
+
+
+def _holding(card: Card, entries: dict[str, Any], folder: Any) -> Card:
+    for name, kind in entries.items():
+        value: Any = card
+        for key in name.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, kind):
+            raise InputError(f"The model card of {folder} is incomplete: it lacks `{name}`")
     return card
 
 
 class Versions:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
+
+    @classmethod
+    def find(cls, path: str | Path) -> "Versions":
+        """The versions in a workspace or a serving folder, of which there is at least one."""
+        for versions in (cls(Path(path) / "serving"), cls(path)):
+            if versions.complete():
+                return versions
+        raise InputError(
+            f"There is no pushed model in {path}. Make one with `textmill run`, or name another "
+            "workspace with --workspace."
+        )
 
     def __getitem__(self, version: int) -> Path:
         return self._numbered()[version]
@@ -47,7 +72,7 @@ class Versions:
         return max(self.complete(), default=None)
 
     def card(self, version: int) -> Card:
-        return read_card(self[version])
+        return _holding(read_card(self[version]), _PUSHED, self[version])
 
     def current_card(self) -> Card | None:
         """None if nothing is in service, or something that textmill did not push."""
@@ -56,24 +81,43 @@ class Versions:
         except InputError:
             return None
 
+    def damage(self, version: int) -> str | None:
+        """What is wrong with a version, or None if it is as it was pushed, and loads."""
+        try:
+            # Cards of release 0.1.0 have no checksums.
+            integrity.check(self[version], self.card(version).get("checksums", {}))
+        except (InputError, OSError) as error:
+            return str(error).splitlines()[0].rstrip(". ")
+        return None
+
     def push(
         self, copy_to: Callable[[Path], object], card: Card, *, compared_with: int | None
     ) -> tuple[int | None, str]:
         """Returns the new version, or None, with the reason in words."""
         with self._locked():
-            current = self.current_card() or {}
+            in_service, current = self.in_service, self.current_card() or {}
             withdrawn = current.get("rolled_back", [])
-            if card["fingerprint"] == current.get("fingerprint"):
-                return None, f"The same model is already in service as version {self.in_service}."
-            if card["fingerprint"] in withdrawn:
+            same = card["fingerprint"] == current.get("fingerprint")
+            refused = card["fingerprint"] in withdrawn
+            # Both leave the version in service as it is, so it must be sound.
+            damage = self.damage(in_service) if in_service and (same or refused) else None
+            if same and not damage:
+                return None, f"The same model is already in service as version {in_service}."
+            if refused and not damage:
                 return None, "This model was rolled back. `textmill rollback --to` brings it back."
-            if compared_with != self.in_service:
+            if refused:
                 raise InputError(
-                    f"Version {self.in_service} went into service while this model was being "
+                    f"This model was rolled back, and version {in_service}, in service, is "
+                    f"damaged: {damage}. Choose a sound one with `textmill rollback --to`."
+                )
+            if compared_with != in_service:
+                raise InputError(
+                    f"Version {in_service} went into service while this model was being "
                     "judged. Run again, to compare it with that one."
                 )
             version = self._publish(copy_to, card | {"rolled_back": withdrawn})
-        return version, f"Pushed as version {version}."
+        repair = f" It replaces version {in_service}, which is damaged: {damage}." if damage else ""
+        return version, f"Pushed as version {version}.{repair}"
 
     def roll_back(self, to: int | None = None) -> tuple[int, int]:
         """Copies an earlier version to a new highest one. Returns both numbers."""
@@ -84,18 +128,26 @@ class Versions:
             current = self.current_card() or {}
             withdrawn = [*current.get("rolled_back", []), current.get("fingerprint")]
             if to is None:
-                sound = (
-                    n for n in reversed(earlier) if self.card(n)["fingerprint"] not in withdrawn
-                )
-                if (to := next(sound, None)) is None:
-                    raise InputError("Every earlier model was rolled back. Name one with --to.")
-            if to not in earlier:
+                to = self._last_sound(earlier, withdrawn)
+            elif to not in earlier:
                 raise InputError(f"{to} is not an earlier version. There are {earlier}.")
+            elif damage := self.damage(to):
+                raise InputError(f"Version {to} is damaged: {damage}. Name another with --to.")
             card = self.card(to)
             withdrawn = [model for model in withdrawn if model and model != card["fingerprint"]]
             card |= {"rollback_to": to, "rolled_back": withdrawn}
             source = self[to]
             return to, self._publish(lambda draft: shutil.copytree(source, draft), card)
+
+    def _last_sound(self, versions: list[int], withdrawn: list[str | None]) -> int:
+        for version in reversed(versions):
+            if damage := self.damage(version):
+                say(f"warning: version {version} is damaged, and is passed over: {damage}.")
+            elif self.card(version)["fingerprint"] not in withdrawn:
+                return version
+        raise InputError(
+            "Every earlier model is damaged or was rolled back. Name one with --to, or train anew."
+        )
 
     def _numbered(self) -> dict[int, Path]:
         paths = self.folder.iterdir() if self.folder.is_dir() else ()
@@ -110,13 +162,17 @@ class Versions:
         for abandoned in self.folder.glob(f"{_DRAFT}*"):
             shutil.rmtree(abandoned)
         version = max(self._numbered(), default=0) + 1
-        stamp = {"version": version, "pushed_at": datetime.now(UTC).isoformat(timespec="seconds")}
         with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=self.folder) as scratch:
             draft = Path(scratch) / "model"
             copy_to(draft)
+            integrity.check(draft, {})
+            stamp = {
+                "version": version,
+                "pushed_at": datetime.now(UTC).isoformat(timespec="seconds"),
+                "checksums": integrity.checksums(draft),
+            }
             (draft / contract.CARD).write_text(json.dumps(card | stamp, indent=1))
             for file in filter(Path.is_file, draft.rglob("*")):
-                with file.open("rb") as written:
-                    os.fsync(written.fileno())
+                atomic.flush(file)
             draft.rename(self.folder / str(version))
         return version

@@ -1,12 +1,13 @@
 """Finds the files that decide what a user's function does, so that an edit reruns the labeler."""
 
-import ast
 import hashlib
 import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
+
+from ..import_walk import imported_names, reachable
 
 # Larger files, such as a model's weights, are known by their size and time.
 _LARGEST_FILE_READ = 1 << 22
@@ -21,13 +22,12 @@ def files_behind(top_module: str) -> set[Path]:
     if any(map(_is_installed, places)):
         return files
     folders = {Path.cwd(), *(place.parent for place in places)}
-    unread = set(files)
-    while unread:
-        for name in set(_imports(unread.pop())):
-            found = _files_in(p for p in _places(name) if p.parent in folders) - files
-            files |= found
-            unread |= found
-    return files
+
+    def neighbours_imported_by(file: Path) -> set[Path]:
+        tops = {name.partition(".")[0] for name in imported_names(file)} - {""}
+        return _files_in(place for top in tops for place in _places(top) if place.parent in folders)
+
+    return reachable(files, neighbours_imported_by)
 
 
 def digest_of(files: Iterable[Path]) -> str:
@@ -77,18 +77,3 @@ def _files_in(places: Iterable[Path]) -> set[Path]:
         if file.is_file()
         and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(place).parts)
     }
-
-
-def _imports(file: Path) -> Iterator[str]:
-    """The top-level names that a source file imports, inside functions too."""
-    if file.suffix != ".py":
-        return
-    try:
-        tree = ast.parse(importlib.util.decode_source(file.read_bytes()))
-    except (OSError, SyntaxError, ValueError):  # Python could not import it either.
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]

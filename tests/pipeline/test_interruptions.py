@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from textmill.serving import versions
+from textmill.serving import integrity
 
 
 def start(job, **environment):
@@ -59,7 +59,7 @@ def test_a_disk_that_fills_during_the_push_leaves_no_version(job, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(versions.os, "fsync", full)
+        patch.setattr(integrity, "checksums", full)
         assert "The disk is full" in job.run(status=1)["reason"]
     assert [path.name for path in (job.workspace / "serving").iterdir() if path.is_dir()] == []
     assert (job.run()["version"], job.ran) == (1, [])
