@@ -30,6 +30,7 @@ class Workspace:
         self.cache = self.folder / "cache"
         self.artifacts = self.cache / "artifacts"
         self.trials = self.cache / "trials"
+        self.vectors = self.cache / "vectors"
         self.metadata = self.cache / "metadata.sqlite"
 
     @classmethod

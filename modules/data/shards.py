@@ -4,6 +4,7 @@ TFX reads Parquet a batch at a time, while its TFRecord reader spends Python tim
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,25 @@ def as_bytes(column: pa.Array) -> np.ndarray:
     return column.flatten().to_numpy(zero_copy_only=False)
 
 
+class _OpenFile:
+    """pyarrow asks a file whether it is `closed`, which the GFile of a bucket cannot say."""
+
+    closed = False
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
+@contextmanager
+def opened(path: epath.Path, mode: str) -> Iterator[pa.NativeFile]:
+    """A local file or one in a bucket, for pyarrow to read ("r") or write ("w")."""
+    with path.open(f"{mode}b") as file:
+        yield pa.PythonFile(_OpenFile(file), mode)
+
+
 def write(path: epath.Path, batches: Iterable[Mapping[str, pa.Array]]) -> None:
     """Writes each batch as a row group, and no file at all if there are no rows."""
     tables = (table for batch in batches if (table := pa.table(dict(batch))).num_rows)
@@ -44,7 +64,7 @@ def write(path: epath.Path, batches: Iterable[Mapping[str, pa.Array]]) -> None:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-    with path.open("wb") as file, pq.ParquetWriter(file, first.schema, **options) as writer:
+    with opened(path, "w") as file, pq.ParquetWriter(file, first.schema, **options) as writer:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table)
@@ -55,7 +75,7 @@ def read(
 ) -> Iterator[dict[str, pa.Array]]:
     """Yields the row groups, one at a time."""
     for path in files:
-        with path.open("rb") as file:
+        with opened(path, "r") as file:
             parquet = pq.ParquetFile(file)
             for group in range(parquet.num_row_groups):
                 table = parquet.read_row_group(group, columns, use_threads=False)

@@ -55,7 +55,7 @@ def save(parts: Iterable[pa.Table], folder: epath.Path) -> None:
 
 
 def load(folder: epath.Path) -> pd.DataFrame:
-    with (folder / FILE_NAME).open("rb") as file:
+    with shards.opened(folder / FILE_NAME, "r") as file:
         return pd.read_parquet(file)
 
 
