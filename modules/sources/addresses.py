@@ -3,15 +3,15 @@
 from pathlib import PurePosixPath
 
 from ..errors import InputError
-from .bigquery import BigQuery
-from .documents import Documents
 from .files import File, find_files
-from .formats import TABLE_SUFFIXES, open_file
-from .reddit import RedditHead
-from .sample import Sample
+from .formats.choice import TABLE_SUFFIXES, open_file
+from .formats.text_files import TextFiles
+from .sample.posts import Sample
+from .services.bigquery import BigQuery
+from .services.reddit import RedditHead
+from .services.tfds import TfdsSplit
 from .settings import DataSettings
 from .source import EmptyError, NamedSource, Source, no_rows
-from .tfds import Dataset
 
 
 def open_sources(address: str | None, settings: DataSettings) -> list[Source]:
@@ -21,8 +21,8 @@ def open_sources(address: str | None, settings: DataSettings) -> list[Source]:
     if source := named_source(address, settings):
         return [source]
     files = find_files(address)
-    if documents := as_documents(address, files, settings):
-        return [documents]
+    if text_files := as_text_files(address, files, settings):
+        return [text_files]
     tables = data_files(files)
     if len(files) == 1:
         return [open_file(files[0], settings)]
@@ -46,16 +46,16 @@ def named_source(address: str, settings: DataSettings) -> NamedSource | None:
     if scheme == "bigquery" and rest:
         return BigQuery(rest, settings)
     if scheme == "tfds" and rest:
-        dataset = Dataset(rest, settings)
-        only_head = dataset.is_reddit and settings.limit and not dataset.is_prepared
-        return RedditHead(dataset, settings) if only_head else dataset
+        split = TfdsSplit(rest, settings)
+        only_head = split.is_reddit and settings.limit and not split.is_prepared
+        return RedditHead(split, settings) if only_head else split
     return None
 
 
-def as_documents(address: str, files: list[File], settings: DataSettings) -> Documents | None:
+def as_text_files(address: str, files: list[File], settings: DataSettings) -> TextFiles | None:
     """The files as one text each, if most are plain texts that lie in subfolders."""
     if settings.format == "documents":
-        return Documents(address, files, settings)
+        return TextFiles(address, files, settings)
     texts = [file for file in files if file.suffix not in TABLE_SUFFIXES]
     if settings.format or len(texts) <= len(files) / 2:
         return None
@@ -67,10 +67,10 @@ def as_documents(address: str, files: list[File], settings: DataSettings) -> Doc
             ".zip"
         ):
             return None
-    documents = Documents(address, texts, settings)
+    text_files = TextFiles(address, texts, settings)
     if left := len(files) - len(texts):
-        documents.notes += (f"{address}: {left} tables among the texts are not read",)
-    return documents
+        text_files.notes += (f"{address}: {left} tables among the texts are not read",)
+    return text_files
 
 
 def data_files(files: list[File]) -> list[File]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from .addresses import as_documents, data_files, named_source
+from .addresses import as_text_files, data_files, named_source
 from .files import find_files
 from .settings import DataSettings
 
@@ -20,10 +20,10 @@ def _identity(address: str, settings: DataSettings) -> Iterator[str]:
         yield source.identity()
         return
     files = find_files(address)
-    documents = as_documents(address, files, settings)
-    for file in documents.files if documents else data_files(files):
+    text_files = as_text_files(address, files, settings)
+    for file in text_files.files if text_files else data_files(files):
         # Of a name, only what changes the rows counts: a class, or the suffix that picks a reader.
-        yield documents.class_of(file) if documents else file.suffix
+        yield text_files.class_of(file) if text_files else file.suffix
         digest = hashlib.sha256()
         with file.explaining_failure(), file.open_stored() as stored:
             while block := stored.read(1 << 20):

@@ -32,7 +32,6 @@ class Row(NamedTuple):
 class Description:
     labelled: bool
     text: tuple[str, ...]
-    label: str | None
     slices: tuple[str, ...]
     # The columns that every file of the data and of the test set has, once.
     columns: frozenset[str]
@@ -61,8 +60,7 @@ def _description(parts: Parts) -> Description:
     headers = [each.source.columns for each in (*parts["data"], *parts.get("test", ()))]
     shared = frozenset(name for name in headers[0] if all(h.count(name) == 1 for h in headers))
     text, slices = data.names(data.text), data.names(data.slices)
-    label = None if data.label is None else data.source.columns[data.label]
-    return Description(label is not None, text, label, slices, shared, notes)
+    return Description(data.label is not None, text, slices, shared, notes)
 
 
 def _check_first_rows(selection: Selection, part: Part, count: int) -> None:

@@ -23,7 +23,7 @@ class MoreColumns(Exception):
 
 
 class Source(ABC):
-    """One file, folder of documents, data set or query. Making one is only a quick look."""
+    """One file, folder of texts, TFDS split or query. Making one is only a quick look."""
 
     name: str
     columns: tuple[str, ...]

@@ -10,7 +10,8 @@ import pytest
 import xlsxwriter
 import zstandard
 from textmill.modules.errors import InputError
-from textmill.modules.sources import DataSettings, describe, json_records
+from textmill.modules.sources import DataSettings, describe
+from textmill.modules.sources.formats import json_records
 
 ROWS = [("I love it 😍", "pos"), ('A "bad" [one], {really}', "neg"), ("Très bien", "pos")]
 RECORDS = [{"text": text, "label": label} for text, label in ROWS]

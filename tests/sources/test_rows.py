@@ -49,7 +49,7 @@ def test_a_gold_file_needs_labels(save, read):
 
 def test_columns_are_described_by_their_own_names(save):
     found = describe(DataSettings(address=save("t.csv", POSTS), label="team", slices="REGION"))
-    assert (found.text, found.label, found.slices) == (("Body",), "Team", ("Region",))
+    assert (found.text, found.slices) == (("Body",), ("Region",))
     assert found.labelled
 
 

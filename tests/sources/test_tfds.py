@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from textmill.modules.errors import InputError
-from textmill.modules.sources import DataSettings, describe, fingerprint, open_rows, tfds
+from textmill.modules.sources import DataSettings, describe, fingerprint, open_rows
+from textmill.modules.sources.services import tfds
 
 POSTS = [
     {"author": "someone", "content": f"post {n} é", "summary": "s", "subreddit": f"sub{n % 2}"}
@@ -93,7 +94,7 @@ def test_imdb_has_class_names_its_own_test_split_and_no_unlabelled_rows(download
             member.size = len(folder)
             tar.addfile(member, io.BytesIO(folder.encode()))
     downloads(tmp_path / "imdb.tar.gz")
-    assert describe(DataSettings(address="tfds:imdb_reviews")).label == "label"
+    assert describe(DataSettings(address="tfds:imdb_reviews")).labelled
     test, *data = [(row.part, row.text, row.label) for row in read("tfds:imdb_reviews")]
     assert test == ("test", "test/pos", "pos")
     assert sorted(data) == [("data", "train/neg", "neg"), ("data", "train/pos", "pos")]

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from ..errors import InputError
+from ...errors import InputError
+from ..formats.json_records import parse_lines
+from ..settings import DataSettings
+from ..source import MALFORMED, Advance, NamedSource, Record
 from .download import check_reachable, stream
-from .json_records import parse_lines
-from .settings import DataSettings
-from .source import MALFORMED, Advance, NamedSource, Record
-from .tfds import Dataset
+from .tfds import TfdsSplit
 
 _MEMBER = b"corpus-webis-tldr-17.json"
 
@@ -17,20 +17,20 @@ _MEMBER = b"corpus-webis-tldr-17.json"
 class RedditHead(NamedSource):
     """Unzips the archive as it arrives, and gives the rows that TFDS's builder would."""
 
-    def __init__(self, dataset: Dataset, settings: DataSettings) -> None:
-        self.name, self.columns, self.text = dataset.name, dataset.columns, dataset.text
-        self._dataset = dataset
-        ((url, info),) = dataset.builder.url_infos.items()
+    def __init__(self, whole: TfdsSplit, settings: DataSettings) -> None:
+        self.name, self.columns, self.text = whole.name, whole.columns, whole.text
+        self._whole = whole
+        ((url, info),) = whole.builder.url_infos.items()
         self._url = settings.reddit_url or url
-        self._copy = dataset.manual_folder() / info.filename
+        self._copy = whole.manual_folder() / info.filename
 
     def identity(self) -> str:
         # The prepared set is shuffled, so its first rows are not the archive's.
-        return f"{self._dataset.identity()} from the head of {self._url}"
+        return f"{self._whole.identity()} from the head of {self._url}"
 
     def check(self) -> None:
         if not self._copy.is_file():
-            check_reachable(self._url, self.name, self._dataset.offline_advice())
+            check_reachable(self._url, self.name, self._whole.offline_advice())
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         keys = [self.columns[at] for at in wanted]
@@ -45,7 +45,7 @@ class RedditHead(NamedSource):
     def _archive(self) -> AbstractContextManager[Iterator[bytes]]:
         if self._copy.is_file():
             return _blocks(self._copy)
-        return stream(self._url, self.name, self._dataset.offline_advice())
+        return stream(self._url, self.name, self._whole.offline_advice())
 
     def _unzipped(self, archive: Iterator[bytes]) -> Iterator[bytes]:
         from stream_unzip import UnzipError, stream_unzip

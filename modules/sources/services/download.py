@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from ..errors import InputError
+from ...errors import InputError
 
 # Seconds to connect, and to wait for the next bytes.
 _TIMEOUTS = (5, 60)

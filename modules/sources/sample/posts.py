@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from xml.etree import ElementTree
 
-from . import sample_words as words
-from .source import Advance, NamedSource, Record
+from ..source import Advance, NamedSource, Record
+from . import words
 
 _POSTS = 4000
 _SEED = 17

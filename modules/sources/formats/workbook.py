@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..errors import InputError
-from .files import File, unreadable
-from .grid import HEAD_ROWS, find_layout, has_columns
-from .settings import DataSettings
-from .source import Advance, Record, Source, no_rows
+from ...errors import InputError
+from ..files import File, unreadable
+from ..settings import DataSettings
+from ..source import Advance, Record, Source, no_rows
+from .header import HEAD_ROWS, has_columns
+from .layout import find_layout
 
 
 class Workbook(Source):

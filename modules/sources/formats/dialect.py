@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from .grid import HEAD_ROWS, has_columns
-from .settings import DataSettings
-from .source import MAX_TEXT_LENGTH
+from ..settings import DataSettings
+from ..source import MAX_TEXT_LENGTH
+from .header import HEAD_ROWS, has_columns
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_SIZE = 30_000

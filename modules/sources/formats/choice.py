@@ -2,16 +2,16 @@
 
 import re
 
-from ..errors import InputError
+from ...errors import InputError
+from ..files import File
+from ..settings import DataSettings, Format
+from ..source import Source, no_rows
 from .decoding import HEAD_SIZE, TextFile
 from .delimited import Delimited
-from .files import File
-from .grid import HEAD_ROWS, has_columns
+from .header import HEAD_ROWS, has_columns
 from .json_records import JsonRecords, parse_lines
 from .lines import FASTTEXT_LABEL, FastText, Lines
 from .parquet import Parquet
-from .settings import DataSettings, Format
-from .source import Source, no_rows
 from .workbook import Workbook
 
 CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")

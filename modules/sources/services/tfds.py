@@ -7,16 +7,16 @@ from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
-from .. import terminal
-from ..errors import InputError
+from ... import terminal
+from ...errors import InputError
+from ..settings import DataSettings
+from ..source import Advance, NamedSource, Record, unwatched
 from .download import check_reachable, download_failed
-from .settings import DataSettings
-from .source import Advance, NamedSource, Record, unwatched
 
 _BATCH_ROWS = 1024
 
 
-class Dataset(NamedSource):
+class TfdsSplit(NamedSource):
     """One split of a set. It is downloaded and prepared when it is first read."""
 
     def __init__(self, name: str, settings: DataSettings) -> None:
@@ -75,7 +75,7 @@ class Dataset(NamedSource):
         except errors as error:
             raise download_failed(self.name, error, self.offline_advice()) from error
 
-    def test_split(self) -> "Dataset | None":
+    def test_split(self) -> "TfdsSplit | None":
         # Some sets, such as GLUE's, keep the test labels secret and publish `validation` instead.
         for split in ("test", "validation"):
             if split in self.builder.info.splits:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from .columns import plain
+from ..columns import plain
+from ..settings import DataSettings
+from ..source import Advance, Record, Source
 from .decoding import TextFile
-from .grid import header_names
-from .settings import DataSettings
-from .source import Advance, Record, Source
+from .header import header_names
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)[ \t]*")
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import orjson
 
-from ..errors import InputError
-from .cells import as_string
-from .settings import DataSettings
-from .source import Advance, NamedSource, Record
+from ...errors import InputError
+from ..cells import as_string
+from ..settings import DataSettings
+from ..source import Advance, NamedSource, Record
 
 
 class BigQuery(NamedSource):

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ..errors import InputError
+from ...errors import InputError
+from ..files import File
+from ..settings import DataSettings
+from ..source import MALFORMED, MAX_TEXT_LENGTH, Advance, Record, Source, too_long
 from .decoding import encoding_of, undecodable
-from .files import File
-from .settings import DataSettings
-from .source import MALFORMED, MAX_TEXT_LENGTH, Advance, Record, Source, too_long
 
 _MAX_BYTES = 4 * MAX_TEXT_LENGTH + 4
 
 
-class Documents(Source):
+class TextFiles(Source):
     text = ("text",)
 
     def __init__(self, address: str, files: list[File], settings: DataSettings) -> None:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
-from ..errors import InputError
-from .files import File
-from .source import Advance
+from ...errors import InputError
+from ..files import File
+from ..source import Advance
 
 HEAD_SIZE = 1 << 21
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
-from .files import File, unreadable
-from .source import Advance, Record, Source, no_rows
+from ..files import File, unreadable
+from ..source import Advance, Record, Source, no_rows
 
 _BATCH_ROWS = 2048
 

@@ -1,4 +1,4 @@
-"""JSON Lines, and JSON documents that hold an array of records."""
+"""JSON Lines, and JSON files that hold an array of records."""
 
 import json
 import re
@@ -8,9 +8,8 @@ from typing import IO, Any
 
 import orjson
 
-from ..errors import InputError
-from .decoding import TextFile
-from .source import (
+from ...errors import InputError
+from ..source import (
     MALFORMED,
     MAX_TEXT_LENGTH,
     Advance,
@@ -20,6 +19,7 @@ from .source import (
     no_rows,
     unwatched,
 )
+from .decoding import TextFile
 
 _HEAD_RECORDS = 2000
 _BLOCK_SIZE = 1 << 20
@@ -56,8 +56,8 @@ class JsonRecords(Source):
 
     def _objects(self, advance: Advance) -> Iterator[tuple[int, dict[str, Any] | None]]:
         if not self._by_line:
-            with self._text.open(advance) as document:
-                for line, value in _values(document, self.name):
+            with self._text.open(advance) as stream:
+                for line, value in _values(stream, self.name):
                     for item in _unwrapped(value):
                         yield line, _as_record(item)
         elif self._text.encoding == "utf-8-sig":
@@ -94,7 +94,7 @@ def parse_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, dict[str, Any] | 
         yield number, value if type(value) is dict else _as_record(value)
 
 
-def _values(document: IO[str], name: str) -> Iterator[tuple[int, Any]]:
+def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any]]:
     """The items of a top-level array, or values that follow one another, in level memory."""
     buffer, at, line, ended, depth = "", 0, 1, False, 0
     while True:
@@ -106,7 +106,7 @@ def _values(document: IO[str], name: str) -> Iterator[tuple[int, Any]]:
             end, problem = len(buffer), error
         if end == len(buffer) and not ended and end - at < _MAX_VALUE_SIZE:
             # Reading as much again keeps the parsing of one long value linear.
-            block = document.read(max(_BLOCK_SIZE, end - at))
+            block = stream.read(max(_BLOCK_SIZE, end - at))
             buffer, at, ended = buffer[at:] + block, 0, not block
             continue
         depth += buffer.count("[", at, start) - buffer.count("]", at, start)

@@ -1,0 +1,1 @@
+"""The made-up posts at the address `sample`."""

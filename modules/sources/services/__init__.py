@@ -1,0 +1,1 @@
+"""Sources that are fetched by name: TensorFlow Datasets and BigQuery."""
