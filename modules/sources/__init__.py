@@ -3,6 +3,7 @@
 Importing this package is cheap: each reader imports its own libraries when it is first used.
 """
 
+from .cells import join_cells
 from .hashing import fingerprint
 from .rows import Description, Row, describe, open_rows
 from .settings import DataSettings
@@ -20,6 +21,7 @@ __all__ = [
     "check_output",
     "describe",
     "fingerprint",
+    "join_cells",
     "open_rows",
     "open_table",
     "write_table",

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -28,7 +28,8 @@ def as_string(cell: Any) -> str:
     """A cell as a person would type it. Null and NaN are blank."""
     if isinstance(cell, str):
         return cell
-    if cell is None or cell != cell:
+    # pandas' NA refuses to be compared.
+    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
         return ""
     if isinstance(cell, bool | list | dict):
         return orjson.dumps(cell, default=as_string).decode()
@@ -40,6 +41,11 @@ def as_string(cell: Any) -> str:
     return str(cell)
 
 
+def join_cells(cells: Iterable[Any]) -> str:
+    """The one text that a model sees for a row's text cells. Blank ones add no line."""
+    return "\n".join(filter(None, map(as_string, cells)))
+
+
 def as_text(cells: Sequence[Any], where: str) -> str | None:
     """The cells joined by line breaks, or None if one holds a list or an object."""
     if len(cells) == 1 and type(cells[0]) is str:
@@ -47,7 +53,7 @@ def as_text(cells: Sequence[Any], where: str) -> str | None:
     elif any(isinstance(cell, list | dict) for cell in cells):
         return None
     else:
-        text = "\n".join(filter(None, map(as_string, cells)))
+        text = join_cells(cells)
     if len(text) > MAX_TEXT_LENGTH:
         raise too_long(where)
     return text
