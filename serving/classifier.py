@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 import numpy as np
 
 from . import contract
-from .explanation import Explanation, explain
+from .explanation import Explanation, explain, texts_to_score
 from .session import Session
 from .versions import Versions, read_card
 
@@ -115,7 +115,7 @@ class Classifier:
 
     def explain(self, text: str) -> Explanation:
         """The prediction, with each word's share in it."""
-        return explain(text, self.classes, self.logits)
+        return explain(text, self.classes, self.logits(texts_to_score(text)))
 
 
 def _remote(address: str) -> Any:

@@ -1,6 +1,6 @@
 """Explains any kind of model in one way: leave a word out, and see how the answer moves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -35,9 +35,8 @@ class Explanation(NamedTuple):
         return self._asdict() | {"words": [word._asdict() for word in self.words]}
 
 
-def explain(
-    text: str, classes: list[str], logits: Callable[[Iterable[str]], np.ndarray]
-) -> Explanation:
+def texts_to_score(text: str) -> Iterator[str]:
+    """The text, then the text without each of its words."""
     words = list(_WORD.finditer(text))
     if len(words) > MAX_WORDS:
         raise InputError(
@@ -45,7 +44,13 @@ def explain(
             "Explain a part of it."
         )
     without = (f"{text[: word.start()]} {text[word.end() :]}" for word in words)
-    scores = logits(chain([text], without)).astype(np.float64)
+    return chain([text], without)
+
+
+def explain(text: str, classes: list[str], logits: np.ndarray) -> Explanation:
+    """`logits` has a row for each of `texts_to_score`, which the server scores in slices."""
+    words = list(_WORD.finditer(text))
+    scores = logits.astype(np.float64)
     answer = int(scores[0].argmax())
     # In log-odds, since a confident answer's probability hardly moves.
     odds = scores[:, answer] - np.logaddexp.reduce(np.delete(scores, answer, axis=1), axis=1)
