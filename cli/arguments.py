@@ -1,13 +1,21 @@
 """The commands and their options. Each names the `module:function` that carries it out."""
 
 from argparse import ArgumentParser
-from typing import Any
+from typing import Any, NoReturn
+
+from ..modules.escapes import escaped
 
 DATA_HELP = "a file, folder or glob, tfds:NAME, bigquery:QUERY, or `sample` (made-up posts)"
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message may quote an argument, such as a file's name that the shell filled in."""
+        super().error(escaped(message))
+
+
 def parser() -> ArgumentParser:
-    top = ArgumentParser(
+    top = _Parser(
         prog="textmill",
         description="From a file of text to a tuned, gated classifier that TF Serving loads.",
         epilog="Exit status: 0 done, 2 a mistake in the input or config, 3 the gate rejected "

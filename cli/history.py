@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..modules import atomic
 from ..modules.errors import InputError
 from ..modules.report.summary import Summary
 from ..pipeline import artifacts
@@ -62,9 +63,14 @@ def _workspace(options: Namespace) -> Workspace:
 
 
 def _summary(run: Path) -> Summary:
-    with suppress(OSError, ValueError):
-        return json.loads((run / "summary.json").read_text())
-    return {"run": run.name, "verdict": "stopped", "pushed": False, "reason": "It left no summary."}
+    summary = atomic.read_json(run / "summary.json", dict)
+    # Whatever cannot be shown is damaged.
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        _run_row(summary, run)
+        results.describe(summary, run)
+        return summary
+    reason = "It left no readable summary."
+    return {"run": run.name, "verdict": "stopped", "pushed": None, "reason": reason}
 
 
 def _card(versions: Versions, number: int) -> dict[str, Any]:

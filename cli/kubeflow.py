@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from ..kubeflow import job, targets, verdict
+from ..modules import atomic
 from ..modules.errors import InputError, RunFailed
 from ..modules.terminal import chatter_to, printable, say
 from .main import DONE, REJECTED
@@ -19,13 +20,15 @@ def compile_(options: Namespace) -> None:
     job.check_name(output)
     if not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent} to write {output.name} in.")
-    if options.config and output.exists() and output.samefile(options.config):
-        raise InputError(f"{output} is the config. Name another output.")
+    if output.exists() and not job.is_compiled(output):
+        raise InputError(
+            f"{output} is no compiled pipeline, and would be lost. Name another output."
+        )
     with chatter_to(Path(os.devnull)):
         from ..kubeflow.spec import compile_pipeline
 
         documents = compile_pipeline(config, options.image, options.target)
-    output.write_text(yaml.safe_dump_all(documents))
+    atomic.write_text(output, yaml.safe_dump_all(documents))
     print(printable(f"Wrote {output}. Its steps read and push in {config.kubeflow.folder}."))
 
 

@@ -13,6 +13,7 @@ from ..pipeline.config import Config
 from .placeholders import check_plain
 from .preflight import as_overrides
 
+ENTRY_POINT = f"{__package__}.entry_point"
 _KINDS = {"STRING": str, "NUMBER_INTEGER": int, "NUMBER_DOUBLE": float}
 
 
@@ -42,6 +43,17 @@ def read_job(file: Path, assignments: Iterable[str]) -> Job:
     parameters = dict(_parameter(assignment, declared) for assignment in assignments)
     Config.load(overrides=as_overrides(parameters))
     return Job(file, name, f"{name}-{hashlib.sha256(content).hexdigest()[:12]}", parameters)
+
+
+def is_compiled(file: Path) -> bool:
+    """Whether `compile` wrote the file, and so may write over it. An empty one counts."""
+    try:
+        content = file.read_bytes()
+        return not content or ENTRY_POINT in str(
+            next(yaml.safe_load_all(content))["deploymentSpec"]
+        )
+    except (OSError, yaml.YAMLError, StopIteration, ValueError, KeyError, TypeError):
+        return False
 
 
 def check_name(file: Path) -> None:

@@ -13,6 +13,7 @@ from ..pipeline.beam_options import beam_options
 from ..pipeline.config import Config
 from ..pipeline.kubeflow_settings import KubeflowSettings
 from . import display, placeholders, preflight, verdict
+from .job import ENTRY_POINT
 from .targets import KUBEFLOW, VERTEX
 
 Spec = dict[str, Any]
@@ -65,7 +66,7 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
     )
     settings = runner.KubeflowV2DagRunnerConfig(
         default_image=image,
-        default_commands=["python", "-m", f"{__package__}.entry_point"],
+        default_commands=["python", "-m", ENTRY_POINT],
         use_pipeline_spec_2_1=True,
     )
     return runner.KubeflowV2DagRunner(settings).run(pipeline, write_out=False)["pipelineSpec"]

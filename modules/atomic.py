@@ -1,4 +1,4 @@
-"""Writes a local file so that a kill or a full disk leaves the old one whole."""
+"""Local files, written so that a kill or a full disk leaves the old one whole."""
 
 import json
 import os
@@ -7,7 +7,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T", dict, list)
 
 
 @contextmanager
@@ -33,6 +35,15 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=1))
+
+
+def read_json(path: Path, kind: type[T]) -> T:
+    """For records that can be rebuilt: one that is missing or damaged reads as an empty `kind`."""
+    try:
+        value = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return kind()
+    return value if isinstance(value, kind) else kind()
 
 
 def flush(file: Path) -> None:

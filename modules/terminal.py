@@ -1,15 +1,18 @@
 """What a person sees while work goes on. Libraries' chatter goes to a log file instead."""
 
+import io
 import os
 import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from tqdm import tqdm
+
+from .escapes import escaped
 
 _SECONDS_BETWEEN_LINES = 10
 _screens: list[TextIO] = []
@@ -20,13 +23,14 @@ def _screen() -> TextIO:
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters blanked, so that it cannot drive the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+    """Users' text on one line, with its escape codes written out."""
+    return escaped(re.sub(r"[\t\n\r]", " ", text))
 
 
 def say(line: str) -> None:
     """Shows one line on standard error, above any progress bar."""
-    tqdm.write(printable(line), file=_screen())
+    with suppress(OSError):  # The work goes on when nobody is left to watch it.
+        tqdm.write(printable(line), file=_screen())
 
 
 class _Lines:
@@ -38,17 +42,19 @@ class _Lines:
     def write(self, drawing: str) -> None:
         if drawing.strip() and time.monotonic() >= self._due:
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            self._screen.write(drawing.strip("\r\n") + "\n")
+            with suppress(OSError):
+                self._screen.write(drawing.strip("\r\n") + "\n")
+                self._screen.flush()
 
     def flush(self) -> None:
-        self._screen.flush()
+        """Each line is flushed as it is written."""
 
 
 def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
     """A bar with rate and time left. Off a terminal it is a line now and then."""
     on_terminal = _screen().isatty()
     return tqdm(
-        desc=f"  {description.lower()}",
+        desc=printable(f"  {description.lower()}"),
         total=total,
         unit=f" {unit}",
         unit_scale=True,
@@ -63,10 +69,12 @@ def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
 @contextmanager
 def chatter_to(log: Path) -> Iterator[None]:
     """Sends all output but `say` and `progress` to `log`, that of C++ libraries too."""
-    sys.stdout.flush()
-    sys.stderr.flush()
+    _flush()
     stdout, stderr = os.dup(1), os.dup(2)
-    with log.open("a") as file, os.fdopen(stderr, "w", buffering=1, errors="replace") as screen:
+    # Unbuffered, so that a line which could not be shown is not tried again.
+    raw = io.FileIO(stderr, "w")
+    screen = io.TextIOWrapper(raw, sys.stderr.encoding, "backslashreplace", write_through=True)
+    with screen, log.open("a") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
         _screens.append(screen)
@@ -74,10 +82,13 @@ def chatter_to(log: Path) -> Iterator[None]:
             yield
         finally:
             _screens.pop()
-            try:
-                sys.stdout.flush()
-                sys.stderr.flush()
-            finally:
-                os.dup2(stdout, 1)
-                os.dup2(stderr, 2)
-                os.close(stdout)
+            _flush()
+            os.dup2(stdout, 1)
+            os.dup2(stderr, 2)
+            os.close(stdout)
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()

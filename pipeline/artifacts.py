@@ -1,34 +1,41 @@
 """Keeps the cached artifacts honest, and prunes them.
 
-TFX reuses an artifact if its folder exists, whatever is left in it. So each finished one is
-sealed with the names and sizes of its files, and one that no longer matches is removed.
+TFX reuses an artifact if its folder exists, whatever is left in it. So each finished one is sealed
+with the names, sizes and dates of its files, and one that no longer matches is removed.
 """
 
-import json
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..modules import atomic
-from ..modules.data.manifest import digest
+from .keeping import set_aside
 from .workspace import Workspace
 
-_USED = "artifacts.json"
+# Each file's size and time of writing, by its name in the artifact.
+Seal = dict[str, list[int]]
+
+_USED, _SEALS = "artifacts.json", "seals.json"
+# Only folders named as ours are ever deleted: TFX's step/output/execution, and a store's hashes.
+_ARTIFACT, _STORED = r"[A-Z]\w+/[a-z_]+/\d+", r"[0-9a-f]{16}"
 
 
 def discard_damaged(workspace: Workspace) -> None:
     """Also clears away what a killed step left behind."""
     seals = _seals(workspace)
-    for artifact in _artifacts(workspace):
-        if seals.get(str(artifact)) != _seal(artifact):
-            shutil.rmtree(artifact)
+    # A new database would number its artifacts as the old ones were.
+    forgotten = not workspace.metadata.exists()
+    for name, artifact in _artifacts(workspace).items():
+        if forgotten or seals.get(name) != _seal(artifact):
+            _remove(workspace, artifact, seals.get(name))
 
 
 def record(workspace: Workspace, run: Path, uris: Iterable[str]) -> None:
     """Seals a step's artifacts, and notes that `run` uses them."""
     folders = [Path(uri) for uri in uris if Path(uri).is_relative_to(workspace.artifacts)]
-    seals = _seals(workspace) | {str(folder): _seal(folder) for folder in folders}
-    atomic.write_json(workspace.cache / "seals.json", seals)
+    new = {str(folder.relative_to(workspace.artifacts)): _seal(folder) for folder in folders}
+    _save_seals(workspace, _seals(workspace) | new)
     atomic.write_json(run / _USED, [*_used_by(run), *map(str, folders)])
 
 
@@ -44,33 +51,59 @@ def prune(workspace: Workspace, keep: int) -> int:
         used = {
             folder for run in runs[len(runs) - min(keep, len(runs)) :] for folder in _used_by(run)
         }
-        unused = [folder for folder in _artifacts(workspace) if str(folder) not in used]
-        unused += [*workspace.artifacts.glob("*/.system"), *workspace.cache.glob("trials")]
-        freed = sum(size for folder in unused for size in _sizes(folder).values())
-        for folder in unused:
-            shutil.rmtree(folder)
-        seals = {folder: seal for folder, seal in _seals(workspace).items() if folder in used}
-        atomic.write_json(workspace.cache / "seals.json", seals)
+        seals, freed = _seals(workspace), 0
+        for name, artifact in _artifacts(workspace).items():
+            if str(artifact) not in used:
+                freed += _remove(workspace, artifact, seals.get(name))
+        for folder in (
+            *workspace.artifacts.glob("*/.system"),
+            *_folders(workspace.trials, "*", _STORED).values(),
+            *_folders(workspace.vectors, "*", _STORED).values(),
+        ):
+            freed += _remove(workspace, folder, None)
+        _save_seals(workspace, seals)
     return freed
 
 
-def _artifacts(workspace: Workspace) -> list[Path]:
-    """TFX lays them out as step/output/execution."""
-    return [path for path in workspace.artifacts.glob("*/[!.]*/*") if path.is_dir()]
+def _remove(workspace: Workspace, folder: Path, seal: Seal | None) -> int:
+    """Returns the bytes freed. A file that came after the seal is not ours."""
+    if seal is not None:
+        for name in _seal(folder).keys() - seal.keys():
+            set_aside(folder / name, workspace.kept)
+    size = sum(size for size, _ in _seal(folder).values())
+    shutil.rmtree(folder)
+    return size
 
 
-def _sizes(folder: Path) -> dict[str, int]:
-    return {str(path): path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+def _artifacts(workspace: Workspace) -> dict[str, Path]:
+    return _folders(workspace.artifacts, "*/*/*", _ARTIFACT)
 
 
-def _seal(folder: Path) -> str:
-    return digest(_sizes(folder))
+def _folders(root: Path, depth: str, pattern: str) -> dict[str, Path]:
+    found = {str(path.relative_to(root)): path for path in root.glob(depth)}
+    return {
+        name: path
+        for name, path in found.items()
+        if re.fullmatch(pattern, name) and path.is_dir() and not path.is_symlink()
+    }
 
 
-def _seals(workspace: Workspace) -> dict[str, str]:
-    path = workspace.cache / "seals.json"
-    return json.loads(path.read_text()) if path.exists() else {}
+def _seal(folder: Path) -> Seal:
+    files = {path: path.stat() for path in folder.rglob("*") if path.is_file()}
+    return {
+        str(p.relative_to(folder)): [file.st_size, file.st_mtime_ns] for p, file in files.items()
+    }
+
+
+def _seals(workspace: Workspace) -> dict[str, Seal]:
+    stored = atomic.read_json(workspace.cache / _SEALS, dict)
+    return {name: seal for name, seal in stored.items() if isinstance(seal, dict)}
+
+
+def _save_seals(workspace: Workspace, seals: dict[str, Seal]) -> None:
+    standing = {name: seal for name, seal in seals.items() if (workspace.artifacts / name).exists()}
+    atomic.write_json(workspace.cache / _SEALS, standing)
 
 
 def _used_by(run: Path) -> list[str]:
-    return json.loads((run / _USED).read_text()) if (run / _USED).exists() else []
+    return list(map(str, atomic.read_json(run / _USED, list)))

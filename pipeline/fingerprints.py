@@ -1,6 +1,7 @@
 """What TFX's cache key leaves out: the data's content, each step's code, and library versions."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..modules.data.manifest import digest
 from ..modules.import_walk import imported_names, reachable
 from ..serving.integrity import file_digest
 from .config import Config
+from .inputs import DATA, LABELER, MODEL_FILES
 
 _ROOT = Path(__file__).parents[1]
 _UNDER_TFX = (
@@ -19,13 +21,14 @@ _UNDER_TFX = (
 _LABELERS_OWN = {"textblob", "vaderSentiment"}
 
 
-def fingerprints(config: Config, *, has_labels: bool) -> dict[str, str]:
+def fingerprints(config: Config, salts: Mapping[str, str], *, has_labels: bool) -> dict[str, str]:
     """A step also runs again whenever one before it did, so the libraries count only once."""
-    labeler = None if has_labels else labelers.fingerprint(config.labeler)
-    files = [file_digest(Path(file)) for file in config.model.files]
+    data = [salts.get(DATA), sources.fingerprint(config.data)]
+    labeler = None if has_labels else [salts.get(LABELER), labelers.fingerprint(config.labeler)]
+    files = [[salts.get(MODEL_FILES), file_digest(Path(file))] for file in config.model.files]
     libraries = _libraries()
     return {
-        "ExampleGen": digest(_code("example_gen"), libraries, sources.fingerprint(config.data)),
+        "ExampleGen": digest(_code("example_gen"), libraries, data),
         "Labeler": digest(_code("labeler", "statistics_gen"), labeler),
         "Transform": digest(_code("transform")),
         # Stored trials are found by this, whichever steps ran before.

@@ -1,14 +1,19 @@
 """One run on this machine, from the config to the files of its report."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import yaml
 
+from ..modules.errors import InputError
 from ..modules.terminal import say
 from .checks import checked
 from .config import Config
 from .workspace import Workspace, now
+
+_UNDER_WAY = "The run is under way, or was killed."
+_PUSHING = "The run is under way, or was killed as it pushed. `textmill runs` lists the versions."
 
 
 def run(config: Config) -> dict[str, Any]:
@@ -24,26 +29,62 @@ def run(config: Config) -> dict[str, Any]:
         say(f"note: {note}")
     workspace = Workspace(config.workspace)
     with workspace.locked():
-        folder = workspace.new_run()
+        if kept := workspace.set_aside_copied_latest():
+            config = _following(config, workspace.latest, kept)
+        folder, earlier = workspace.new_run(), workspace.versions.complete()
         record: dict[str, Any] = {"run": folder.name, "started": now(), "steps": {}}
         (folder / "config.yaml").write_text(yaml.safe_dump(config.model_dump(mode="json")))
 
-        def leave(found: dict[str, Any], details: dict[str, Any] | None = None) -> dict[str, Any]:
-            files.write(folder, found | record, details)
-            workspace.mark_latest(folder)
-            return found | record
+        def stopped(reason: str) -> dict[str, Any]:
+            found = summary.stopped(config.data.address, reason) | record
+            if version := _pushed_since(workspace, earlier):
+                reason = f"Version {version} was pushed, but the report is unfinished. {reason}"
+                found |= {"pushed": True, "version": version, "reason": reason}
+            return found
 
         # What stands if the process is killed, so that `latest` never shows an earlier success.
-        leave(summary.stopped(config.data.address, "The run is under way, or was killed."))
+        files.write(folder, stopped(_UNDER_WAY), None)
+        workspace.mark_latest(folder)
         outputs: dict[str, str] = {}
         try:
             with logged(folder):
                 for done in execute(config, workspace, folder, has_labels=description.labelled):
                     record["steps"][done.step] = {"seconds": done.seconds, "cached": done.cached}
                     outputs |= done.outputs
+                    # Nor may it deny a push, even if no more can be written.
+                    if done.step == "Evaluator":
+                        files.write_summary(folder, stopped(_PUSHING) | {"pushed": None})
+                    elif done.step == "Pusher":
+                        files.write_summary(folder, stopped(_UNDER_WAY))
+                found, details = files.read(epath.Path(outputs["report"]))
+                found |= record | {"tensorboard": outputs["model_run"]}
+                files.write(folder, found, details)
         except BaseException as error:
+            found = stopped(str(error) or "It was interrupted.")
+            if found["pushed"]:
+                say(f"Version {found['version']} was pushed, and is in service.")
             with suppress(OSError):  # The disk may be full.
-                leave(summary.stopped(config.data.address, str(error) or "It was interrupted."))
+                files.write(folder, found, None)
             raise
-        record["tensorboard"] = outputs["model_run"]
-        return leave(*files.read(epath.Path(outputs["report"])))
+        return found
+
+
+def _pushed_since(workspace: Workspace, earlier: list[int]) -> int | None:
+    """Asked of the serving folder, since the Pusher may have failed after it published."""
+    versions = workspace.versions
+    for version in sorted(set(versions.complete()) - set(earlier)):
+        # The lock keeps other runs out, but not a rollback.
+        with suppress(InputError):
+            if "rollback_to" not in versions.card(version):
+                return version
+    return None
+
+
+def _following(config: Config, old: Path, new: Path) -> Config:
+    """The config, for data in a folder that has just been moved."""
+    given = config.data.model_dump(include={"address", "test", "gold"}, exclude_none=True)
+    paths = {key: Path(address).resolve() for key, address in given.items()}
+    moved = {
+        key: str(new / p.relative_to(old)) for key, p in paths.items() if p.is_relative_to(old)
+    }
+    return config.model_copy(update={"data": config.data.model_copy(update=moved)})

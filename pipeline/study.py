@@ -7,6 +7,7 @@ from pathlib import Path
 from ..modules.terminal import say
 from .checks import checked
 from .config import Config
+from .keeping import rewriting
 from .workspace import Workspace
 
 
@@ -20,7 +21,7 @@ def study(config: Config, name: str, seeds: Sequence[int]) -> Path:
 
     workspace = Workspace(config.workspace)
     with workspace.locked():
-        folder = workspace.folder / "studies" / name
+        folder = workspace.studies / name
         folder.mkdir(parents=True, exist_ok=True)
         results = []
         with logged(folder):
@@ -39,5 +40,6 @@ def study(config: Config, name: str, seeds: Sequence[int]) -> Path:
                 )
                 [file] = epath.Path(last.outputs["results"]).iterdir()
                 results.append(json.loads(file.read_text()))
-            write_up(name, results, folder)
+            with rewriting(folder) as draft:
+                write_up(name, results, draft)
     return folder

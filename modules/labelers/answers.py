@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from . import user_function
@@ -30,6 +31,11 @@ def fingerprint(settings: LabelerSettings) -> str:
         return _release(settings.name)
     # A user's function often wraps a built-in labeler, so their versions count for it too.
     return " ".join([user_function.fingerprint(settings.name), *map(_release, BUILT_IN)])
+
+
+def files(settings: LabelerSettings) -> set[Path]:
+    """The user's own files behind the labeler."""
+    return set() if settings.name in BUILT_IN else user_function.files(settings.name)
 
 
 def _release(name: str) -> str:

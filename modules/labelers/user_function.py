@@ -51,9 +51,13 @@ class UserFunction:
 _imported: dict[str, str] = {}
 
 
+def files(name: str) -> set[Path]:
+    return files_behind(_top_module(name))
+
+
 def fingerprint(name: str) -> str:
     """A hash of the files behind the function at a dotted path, which is not imported for it."""
-    return digest_of(files_behind(_top_module(name)))
+    return digest_of(files(name))
 
 
 def load(name: str) -> UserFunction:
@@ -63,10 +67,10 @@ def load(name: str) -> UserFunction:
     code's fingerprint.
     """
     top_module = _top_module(name)
-    files = files_behind(top_module)
-    digest = digest_of(files)
+    behind = files(name)
+    digest = digest_of(behind)
     if _imported.get(top_module, digest) != digest:
-        _forget_modules(files)
+        _forget_modules(behind)
     _imported[top_module] = digest
     return UserFunction(name, _import(name))
 

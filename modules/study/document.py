@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from ..escapes import escaped
 from ..sources import write_table
 
 
@@ -73,4 +74,4 @@ def _cell(value: Any) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", escaped(" ".join(text.split())))

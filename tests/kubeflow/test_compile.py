@@ -78,6 +78,12 @@ def test_vertex_keeps_its_own_addresses_and_gives_beams_workers_the_image(compil
     assert builder.build()["parameterValues"] == {"limit": 10}
 
 
+def test_an_earlier_compiled_file_is_replaced(compiled):
+    file = compiled("sample")
+    compiled("other.csv", "--output", file)
+    assert "other.csv" in file.read_text()
+
+
 def test_users_text_is_never_a_placeholder(compiled):
     text = "{{{workflow.name}} \\{{$}} costs $(HOME) $$ 'é'"
     file = compiled("sample", "--text", text, "--set", f"gate.must_pass={json.dumps({text: 'a'})}")
@@ -102,7 +108,8 @@ def test_a_confusion_matrix_has_a_row_for_each_true_class_unless_it_is_huge():
         (["sample", "--image", "my image"], "'my image' is not an image"),
         (["sample", "--output", "pipeline.json"], "NAME.yaml"),
         (["sample", "--output", "missing/pipeline.yaml"], "There is no folder missing"),
-        (["sample", "--config", "config.yaml", "--output", "config.yaml"], "is the config"),
+        (["sample", "--config", "config.yaml", "--output", "config.yaml"], "would be lost"),
+        (["sample", "--output", "config.yaml"], "would be lost"),
         (["sample", "--target", "vertex"], "kubeflow.folder=/gcs/"),
         (["sample", *VERTEX, "--set", "pipeline_root=s3://b"], "must start with gs://"),
         (["sample", "--set", "pipeline_root=/mnt/runs"], "must start with minio://"),

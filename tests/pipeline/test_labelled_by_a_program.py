@@ -66,12 +66,12 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
     config = Config(
         data={"address": str(write_csv(tmp_path / "data.csv", tickets(9))), "text": "body"}
     )
-    before = fingerprints.fingerprints(config, has_labels=False)
+    before = fingerprints.fingerprints(config, {}, has_labels=False)
 
     def changed_by(target, name, value):
         with monkeypatch.context() as patch:
             patch.setattr(target, name, value)
-            after = fingerprints.fingerprints(config, has_labels=False)
+            after = fingerprints.fingerprints(config, {}, has_labels=False)
         return {step for step in before if before[step] != after[step]} - {"Study"}
 
     def editing(name):
