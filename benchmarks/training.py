@@ -58,11 +58,15 @@ def _rows(workspace: Path, splits: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _corpus(workspace: Path) -> Any:
-    from textmill.modules.training.corpus import Corpus
+    from textmill.modules.text.corpus import Corpus
+    from textmill.modules.text.transform_graph import TransformGraph
 
     outputs = artifacts.outputs(workspace / "runs/latest")
     return Corpus.open(
-        outputs["transformed_examples"], outputs["transform_graph"], "train", "validation"
+        outputs["transformed_examples"],
+        TransformGraph(outputs["transform_graph"]),
+        "train",
+        "validation",
     )
 
 
@@ -71,8 +75,8 @@ def _epochs(workspace: Path, batch_size: int) -> tuple[int, float, float]:
     import numpy as np
     import tf_keras as keras
     from textmill.modules.models import Embedding
-    from textmill.modules.models.family import Job
-    from textmill.modules.training.layers import padded
+    from textmill.modules.models.family import Fitting
+    from textmill.modules.models.network.layers import padded
 
     corpus, family = _corpus(workspace), Embedding(batch_size=batch_size)
     ids = np.concatenate(
@@ -88,27 +92,21 @@ def _epochs(workspace: Path, batch_size: int) -> tuple[int, float, float]:
     )
     plain.compile("adam", "binary_crossentropy", metrics=["accuracy"])
     theirs = best_of(3, lambda: plain.fit(ids, corpus.labels, batch_size, verbose=0))
-    epochs = family.fit(Job(corpus, None, 42, lambda _: None))
+    epochs = family.fit(Fitting(corpus, None, 42))
     return len(ids), theirs, best_of(3, lambda: next(epochs))
 
 
 def _ours(workspace: Path) -> tuple[float, float]:
     """As fastText's, the time runs from tokenised text on disk to a trained model."""
     import numpy as np
-    import tensorflow as tf
     from textmill.modules.models import Embedding
-    from textmill.modules.models.family import Job
-    from textmill.modules.text.tokens import Encoder
-    from textmill.modules.training import kernel_fit  # noqa: F401 (imports are outside the time)
+    from textmill.modules.models.family import Fitting
     from textmill.pipeline.precompile import precompile
 
     texts, labels = zip(*_rows(workspace, ("test",)), strict=True)
-    tokens = Encoder(artifacts.outputs(workspace / "runs/latest")["transform_graph"])(
-        tf.constant(texts)
-    )
     precompile()
     began, corpus = time.perf_counter(), _corpus(workspace)
-    *_, trained = Embedding(**AGAINST_FASTTEXT).fit(Job(corpus, None, 42, lambda _: None))
+    *_, trained = Embedding(**AGAINST_FASTTEXT).fit(Fitting(corpus, None, 42))
     seconds = time.perf_counter() - began
-    answers = np.array(corpus.classes)[np.argmax(trained.predictor().logits(tokens), 1)]
+    answers = np.array(corpus.classes)[np.argmax(trained.predictor().score(texts), 1)]
     return seconds, float(np.mean(answers == labels))

@@ -16,9 +16,7 @@ from ..modules.data import shards
 from ..modules.data.manifest import GOLD, TEST, Manifest
 from ..modules.evaluation import card, gate, metrics, predictions
 from ..modules.evaluation.settings import GateSettings
-from ..modules.report.telling_words import telling_words
 from ..modules.terminal import progress
-from ..modules.text.tokens import read_words
 from ..serving.classifier import Classifier
 from ..serving.rivals import load_rivals
 from ..serving.versions import Versions
@@ -61,8 +59,7 @@ class Executor(executor.Executor):
         scores = metrics.compute(
             table, manifest.slices, settings.min_slice_rows, pipeline, str(evaluation)
         )
-        words = telling_words(read_words(model.folder / "assets"), model.classes, model.logits)
-        write_json(evaluation / SCORES, {"scores": scores, "telling_words": words})
+        write_json(evaluation / SCORES, {"scores": scores})
 
         must_pass, _ = model.classify(list(settings.must_pass))
         checks = gate.judge(settings, table, scores, rivals, must_pass.tolist())

@@ -12,7 +12,7 @@ from .evaluator import DECISION, SCORES
 from .example_validator import FINDINGS
 from .pusher import OUTCOME
 from .step import Artifacts, Properties, Step, folder, read_json, spec, split_folder
-from .trainer import TRAINING
+from .trainer import TELLING_WORDS, TRAINING
 from .tuner import RESULTS
 
 
@@ -36,7 +36,7 @@ class Executor(base_executor.BaseExecutor):
         )
         table = predictions.load(folder(inputs, "evaluation"))
         detailed = details.gather(table, shards.paths(split_folder(inputs, "examples", TEST)))
-        detailed["telling_words"] = scored["telling_words"]
+        detailed["telling_words"] = read_json(folder(inputs, "model_run") / TELLING_WORDS)
         files.write(folder(outputs, "report"), summarised, detailed)
 
 

@@ -1,5 +1,7 @@
 """Study: takes the place of the Tuner and all after it, and pushes nothing."""
 
+from dataclasses import replace
+
 from etils import epath
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types import standard_artifacts as standard
@@ -9,7 +11,6 @@ from ..modules.data.manifest import TEST, Manifest
 from ..modules.study.designs import DESIGNS
 from ..modules.study.experiment import experiment
 from ..modules.text.encoding import encode_shard
-from ..modules.training.corpus import Corpus
 from .step import Artifacts, Properties, Step, config_of, folder, spec, split_folder, write_json
 from .tuner import open_search
 
@@ -24,12 +25,13 @@ class Executor(base_executor.BaseExecutor):
         for path in shards.paths(split_folder(inputs, "labelled", TEST)):
             encode_shard(graph, manifest.lineage, path, scratch / TEST / path.name)
         classes = [*manifest.classes, *sorted(manifest.counts[TEST].keys() - set(manifest.classes))]
-        test = Corpus(shards.paths(scratch / TEST), classes, [])
+        validation = search.held_out.folds[0].held_out
+        test = replace(validation, files=shards.paths(scratch / TEST), classes=classes)
         results = {
             "seed": config["seed"],
             "classes": classes,
             "rows": manifest.row_summary(),
-            "trials": experiment(DESIGNS[config["name"]](), search, test, scratch),
+            "trials": experiment(DESIGNS[config["name"]](), search, test),
             **manifest.model_dump(include={"source", "notes", "labeler"}),
         }
         write_json(folder(outputs, "results") / "results.json", results)

@@ -20,6 +20,7 @@ from ..modules.data import shard_jobs, shards
 from ..modules.data.manifest import TEXT, TRAIN, VALIDATION, Manifest, digest
 from ..modules.text.encoding import encode_shard
 from ..modules.text.preprocessing import preprocessing_fn
+from ..modules.text.transform_graph import WORDS_FILE
 from .step import (
     CUSTOM_CONFIG,
     Artifacts,
@@ -37,10 +38,12 @@ class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
         config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         scratch = epath.Path(self._get_tmp_dir())
+        words_file = str(folder(outputs, GRAPH) / WORDS_FILE)
+        analysis = config | {"rows": manifest.rows(TRAIN), "words_file": words_file}
         super().Do(
             inputs | {"schema": [_text_only(folder(inputs, "schema"), scratch / "schema")]},
             {GRAPH: outputs[GRAPH]},
-            properties | {CUSTOM_CONFIG: json.dumps(config | {"rows": manifest.rows(TRAIN)})},
+            properties | {CUSTOM_CONFIG: json.dumps(analysis)},
         )
         manifest.lineage = digest(manifest.lineage, config)
         graph = str(folder(outputs, GRAPH))

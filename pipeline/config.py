@@ -12,10 +12,10 @@ from ..modules.data.splitting import SplitSettings
 from ..modules.errors import InputError
 from ..modules.evaluation.settings import GateSettings
 from ..modules.labelers import LabelerSettings
-from ..modules.models.settings import ModelSettings
 from ..modules.section import Section
 from ..modules.sources import DataSettings
 from ..modules.text.settings import TextSettings
+from ..modules.tuning.settings import ModelSettings
 from ..serving.contract import DEFAULT_WORKSPACE
 from .kubeflow_settings import KubeflowSettings
 from .presets import NEEDS, PRESETS

@@ -3,15 +3,16 @@
 import numpy as np
 
 from ..modules.labelers import LabelerSettings, label_texts
-from ..modules.training.kernel_state import KernelState
+from ..modules.models.pooled.kernel_state import KernelState
 
 
 def precompile() -> None:
     label_texts(LabelerSettings(), ["good"])
     shapes = [(3, 2), (2, 2), (2,), (2, 1), (1,)]
-    state = KernelState([np.ones(shape, np.float32) for shape in shapes], learning_rate=0.001)
+    weights = [np.ones(shape, np.float32) for shape in shapes]
+    state = KernelState(weights, learning_rate=0.001, batch_size=1, class_weights=np.ones(2))
     one = np.ones(1, np.int32)
-    state.train((one, np.arange(2), one), np.ones(2), batch_size=1)
+    state.train(one, np.arange(2), one)
     state.keras_weights()
 
 

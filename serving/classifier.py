@@ -12,6 +12,7 @@ import numpy as np
 from . import contract
 from .explanation import Explanation, explain, texts_to_score
 from .session import Session
+from .texts import texts_of
 from .versions import Versions, read_card
 
 T = TypeVar("T")
@@ -53,11 +54,13 @@ class Classifier:
     @overload
     def predict(self, texts: Iterable[str]) -> list[Prediction]: ...
     def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
-        """One prediction for one text, or a list for many."""
+        """One prediction for one text, or a list for a list, a column or a table of them."""
         if isinstance(texts, str):
             [label], [confidence] = self.classify([texts])
             return Prediction(texts, label, round(float(confidence), 6))
-        return [Prediction(*answer) for answer in self.stream(texts, lambda text: text)]
+        return [
+            Prediction(*answer) for answer in self.stream(self._texts(texts), lambda text: text)
+        ]
 
     def probabilities(self, texts: Iterable[str]) -> np.ndarray:
         """A row for each text, and a column for each of `classes`."""
@@ -79,16 +82,16 @@ class Classifier:
         names: Sequence[str] | None = None,
     ) -> dict[str, np.ndarray]:
         """What the graph gives, as TF Serving would. Only the named outputs are computed."""
-        if isinstance(texts, str):
-            raise TypeError("Give a list of texts, not one text")
         tensors = self.signatures[signature]
         [feed] = (tensor.name for tensor in tensors.inputs.values())
         names = names or sorted(tensors.outputs)
         fetches = [tensors.outputs[name].name for name in names]
-        parts = [self._run(feed, batch, fetches) for batch in _batches(texts, len)]
-        if len(parts) > 1:
-            return dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
-        return dict(zip(names, parts[0] if parts else self._run(feed, [], fetches), strict=True))
+        parts = [self._run(feed, batch, fetches) for batch in _batches(self._texts(texts), len)]
+        if not parts:
+            # Some kernels fail on an empty batch.
+            return {name: rows[:0] for name, rows in self.outputs([""], signature, names).items()}
+        joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return dict(zip(names, joined, strict=True))
 
     def stream(
         self, rows: Iterable[T], text_of: Callable[[T], str]
@@ -108,6 +111,9 @@ class Classifier:
                     yield from waiting.popleft().result()
             while waiting:
                 yield from waiting.popleft().result()
+
+    def _texts(self, given: Iterable[Any]) -> Iterator[Any]:
+        return texts_of(given, self.card.get("data", {}).get("text_columns"))
 
     def _run(self, feed: str, texts: list[Any], fetches: list[str]) -> list[np.ndarray]:
         encoded = [x if isinstance(x, bytes) else str.encode(x, errors="replace") for x in texts]

@@ -8,5 +8,5 @@ PREDICT_SIGNATURE, CLASSIFY_SIGNATURE, LOGITS_SIGNATURE = "serving_default", "cl
 TEXT = "text"
 
 CARD = "assets.extra/model_card.json"
-CARD_FORMAT = 1
+CARD_FORMAT = 2
 WARM_UP = "assets.extra/tf_serving_warmup_requests"

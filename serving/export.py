@@ -1,6 +1,5 @@
-"""Writes the SavedModel: Transform's graph and the model, from raw text to a class's name."""
+"""Writes the SavedModel: from raw text to the answer."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -10,17 +9,16 @@ from etils import epath
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
-from ..modules.models.family import Predictor
-from ..modules.text.tokens import Encoder, read_words
+from ..modules.data.manifest import digest
+from ..modules.models.predictor import Predictor
+from ..modules.tasks import single_label
 from . import contract
 
 # Made up, since the folder may be shared. One is not ASCII, to warm that path too.
 _WARM_UP_TEXTS = ["A text to warm up with.", "Ça va très bien 😀", ""]
 
 
-def export(
-    encoder: Encoder, predictor: Predictor, card: dict[str, Any], folder: epath.Path
-) -> None:
+def export(predictor: Predictor, card: dict[str, Any], folder: epath.Path) -> None:
     """`card` holds at least `classes`; the format and the model's fingerprint are added."""
     classes = card["classes"]
 
@@ -29,22 +27,14 @@ def export(
             input_signature=[tf.TensorSpec([None], tf.string, name)], autograph=False
         )
 
-    def names_for(scores: tf.Tensor) -> tf.Tensor:
-        return tf.tile([classes], [tf.shape(scores)[0], 1])
-
     @taking(contract.TEXT)
     def logits(text: tf.Tensor) -> tf.Tensor:
-        return tf.ensure_shape(predictor.logits(encoder(text)), [None, len(classes)])
+        return tf.ensure_shape(predictor.logits(text), [None, len(classes)])
 
     @taking(contract.TEXT)
     def predict(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        scores = tf.nn.softmax(logits(text))
-        return {
-            "label": tf.gather(classes, tf.argmax(scores, 1)),
-            "confidence": tf.reduce_max(scores, 1),
-            "probabilities": scores,
-            "classes": names_for(scores),
-        }
+        answer = single_label.decide(logits(text), classes)
+        return answer | {"classes": tf.tile([classes], [tf.size(text), 1])}
 
     @taking(contract.TEXT)
     def raw_scores(text: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -55,18 +45,18 @@ def export(
         features = tf.io.parse_example(
             inputs, {contract.TEXT: tf.io.FixedLenFeature([], tf.string)}
         )
-        scores = tf.nn.softmax(logits(features[contract.TEXT]))
-        return {"classes": names_for(scores), "scores": scores}
+        answer = predict(features[contract.TEXT])
+        return {"classes": answer["classes"], "scores": answer["probabilities"]}
 
     model = tf.Module()
-    model.state = [encoder.saved, *predictor.variables, *predictor.tables]
+    model.state = [*predictor.variables, *predictor.resources]
     signatures = {
         contract.PREDICT_SIGNATURE: predict,
         contract.CLASSIFY_SIGNATURE: classify,
         contract.LOGITS_SIGNATURE: raw_scores,
     }
     tf.saved_model.save(model, str(folder), signatures)
-    tensors = _finish_signatures(folder)
+    _mark_classify(folder)
 
     (folder / contract.WARM_UP).parent.mkdir(exist_ok=True)
     with tf.io.TFRecordWriter(str(folder / contract.WARM_UP)) as writer:
@@ -74,23 +64,19 @@ def export(
             writer.write(request.SerializeToString())
     identity = {
         "format": contract.CARD_FORMAT,
-        "fingerprint": _fingerprint(predictor, card, folder),
+        # Equal for two exports that answer alike, whichever run made them.
+        "fingerprint": digest(classes, card.get("settings"), predictor.fingerprint),
     }
-    (folder / contract.CARD).write_text(
-        json.dumps(identity | card | {"tensors": tensors}, indent=1)
-    )
+    (folder / contract.CARD).write_text(json.dumps(identity | card, indent=1))
 
 
-def _finish_signatures(folder: epath.Path) -> dict[str, str]:
-    """Returns the names of the tensors by which `Classifier` gets logits without reading protos."""
+def _mark_classify(folder: epath.Path) -> None:
+    """TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify."""
     path = folder / "saved_model.pb"
     saved = saved_model_pb2.SavedModel.FromString(path.read_bytes())
     signatures = saved.meta_graphs[0].signature_def
-    # TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify.
     signatures[contract.CLASSIFY_SIGNATURE].method_name = tf.saved_model.CLASSIFY_METHOD_NAME
     path.write_bytes(saved.SerializeToString(deterministic=True))
-    raw = signatures[contract.LOGITS_SIGNATURE]
-    return {"text": raw.inputs[contract.TEXT].name, "logits": raw.outputs["logits"].name}
 
 
 def _warm_up_requests() -> Iterator[prediction_log_pb2.PredictionLog]:
@@ -109,12 +95,3 @@ def _warm_up_requests() -> Iterator[prediction_log_pb2.PredictionLog]:
         example = request.input.example_list.examples.add()
         example.features.feature[contract.TEXT].bytes_list.value.append(text.encode())
     yield log
-
-
-def _fingerprint(predictor: Predictor, card: dict[str, Any], folder: epath.Path) -> str:
-    """Equal for two exports that answer alike, whichever run made them."""
-    described = [card["classes"], card.get("settings"), read_words(folder / "assets")]
-    content = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-    for variable in predictor.variables:
-        content.update(variable.numpy().tobytes())
-    return content.hexdigest()[:16]

@@ -18,7 +18,7 @@ from . import contract, integrity
 Card = dict[str, Any]
 _DRAFT = ".draft-"
 # What every exported model's card holds, and what a push adds. A dot leads into a section.
-_EXPORTED = {"fingerprint": str, "classes": list, "tensors.text": str, "tensors.logits": str}
+_EXPORTED = {"fingerprint": str, "classes": list}
 _PUSHED = {"data.split_rule": dict, "data.profile": dict, "scores.test.accuracy": float}
 
 

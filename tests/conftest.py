@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
-from made_up import tickets, write_csv
+from made_up import SECRET, tickets, write_csv
 
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
 
@@ -33,7 +33,10 @@ def pushed(tmp_path_factory):
     from textmill.pipeline import Config, artifacts, run
 
     root = tmp_path_factory.mktemp("pushed")
-    data = write_csv(root / "tickets.csv", tickets(900))
+    rows = tickets(900)
+    for row in rows[:2]:
+        row["body"] += f" {SECRET}"
+    data = write_csv(root / "tickets.csv", rows)
     workspace = root / "workspace"
     settings = {
         "embedding": {"bigrams": 500, "learning_rate": 0.01},

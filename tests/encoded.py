@@ -2,14 +2,15 @@
 
 from collections import Counter
 
-import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 from etils import epath
 from textmill.modules.data import shards
-from textmill.modules.models.family import Job
+from textmill.modules.data.manifest import digest
+from textmill.modules.models.family import Fitting
 from textmill.modules.text import tokeniser
-from textmill.modules.training.corpus import Corpus
+from textmill.modules.text.corpus import Corpus
+from textmill.modules.text.tokens import Tokens
 
 
 def words_of(texts, *, punctuation=False):
@@ -20,24 +21,42 @@ def words_of(texts, *, punctuation=False):
     return rows
 
 
+class Graph:
+    """Does what Transform's saved graph does, for a given vocabulary."""
+
+    def __init__(self, words):
+        self.words = tuple(words)
+        ids = tf.range(2, len(words) + 2, dtype=tf.int64)
+        self.saved = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(words, ids), 1)
+
+    def __call__(self, texts):
+        text = tokeniser.normalise(texts)
+        words = tokeniser.split(text, punctuation=False)
+        return Tokens(self.saved.lookup(words.values), *tf.unstack(words.indices, 2, axis=1), text)
+
+
 def corpora(folder, *parts):
     """A corpus for each list of tickets. The first gives the vocabulary."""
-    words = [words_of([row["body"] for row in rows]) for rows in parts]
-    vocabulary = [word for word, _ in Counter(w for row in words[0] for w in row).most_common()]
-    ids = {word: place for place, word in enumerate(vocabulary, 2)}
+    seen = Counter(word for row in words_of([row["body"] for row in parts[0]]) for word in row)
+    graph = Graph([word for word, _ in seen.most_common()])
     classes = sorted({row["team"] for rows in parts for row in rows})
     made = []
-    for number, (rows, texts) in enumerate(zip(parts, words, strict=True)):
-        values = pa.array([ids.get(word, 1) for text in texts for word in text], pa.int32())
+    for number, rows in enumerate(parts):
+        texts = [row["body"] for row in rows]
+        tokens = graph(tf.constant(texts))
         batch = {
-            "ids": shards.lists(values, np.cumsum([0, *map(len, texts)])),
-            "text": shards.strings([row["body"] for row in rows]),
+            "ids": shards.lists(pa.array(tokens.ids.numpy(), pa.int32()), tokens.row_splits()),
+            "text": shards.strings(texts),
             "label": shards.strings([row["team"] for row in rows]),
         }
         shards.write(path := epath.Path(folder) / f"{number}.parquet", [batch])
-        made.append(Corpus([path], classes, vocabulary))
+        made.append(Corpus([path], classes, graph, lineage=digest(parts)))
     return made
 
 
-def job(train, validation=None, seed=42):
-    return Job(train, validation, seed, lambda _: None)
+def fitting(train, held_out=None, seed=42):
+    return Fitting(train, held_out, seed)
+
+
+def logits_of(checkpoint, corpus):
+    return checkpoint.predictor().score(corpus.texts())

@@ -9,6 +9,7 @@ TOPICS = {
     "account": "password login username profile email signup locked reset 😍 c#",
 }
 FILLER = "the my a please help with today again since we our it is not very hello thanks and for"
+SECRET = "hunter2swordfish"
 
 
 def tickets(count=600, *, teams=tuple(TOPICS), seed=0, noise=0.0):

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pydantic import FilePath, PositiveInt
 
-from .family import Grid, Size
-from .network import DropoutRate, Network, VocabularySize
+from .family import Checkpoint, Fitting, Grid, Size
+from .network.settings import DropoutRate, Network, VocabularySize
 
 if TYPE_CHECKING:
     import tensorflow as tf
     import tf_keras as keras
 
+    from ..text.corpus import Corpus
     from ..text.tokens import Tokens
     from ..text.words import WordReader
-    from ..training.corpus import Corpus
 
 FILTER_SIZES = (3, 4, 5)
 
 
 class Cnn(Network):
+    name = "cnn"
+
     vocabulary: VocabularySize = 20_000
     # The size of a word's vector. `vectors` brings its own.
     dimension: PositiveInt = 100
@@ -40,6 +43,11 @@ class Cnn(Network):
     def files(self) -> list[str]:
         return [str(self.vectors)] if self.vectors else []
 
+    def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
+        from .network.keras_fit import fit
+
+        return fit(self, fitting)
+
     def reader(self, corpus: Corpus) -> WordReader:
         import numpy as np
 
@@ -50,8 +58,8 @@ class Cnn(Network):
         import tf_keras as keras
         from tf_keras import layers
 
-        from ..text.vectors import starting_table
-        from ..training.layers import output_layer
+        from ..text.word_vectors import starting_table
+        from .network.layers import output_layer
 
         def convolve(size: int, inputs: tf.Tensor) -> tf.Tensor:
             return layers.Conv1D(self.filters, size, padding="same", activation="relu")(inputs)
@@ -68,7 +76,7 @@ class Cnn(Network):
         return keras.Model(ids, output_layer(classes, seed)(layers.Dense(128, "relu")(second)))
 
     def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
-        from ..training.layers import padded
+        from .network.layers import padded
 
         # One fixed length, so that a text's score does not depend on the rest of its batch.
         return padded(tokens, reader.length)  # type: ignore[arg-type]

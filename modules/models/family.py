@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import field_validator
+from pydantic import PositiveFloat
 
+from ..data.manifest import TRAIN, VALIDATION, Manifest
 from ..section import Section
 
 if TYPE_CHECKING:
     import numpy as np
-    import tensorflow as tf
 
-    from ..text.tokens import Tokens
-    from ..text.words import WordReader
-    from ..training.corpus import Corpus
+    from ..text.corpus import Corpus
+    from .predictor import Predictor
 
+# The values to try for each setting.
 Grid = dict[str, list[Any]]
 
 
@@ -31,59 +31,45 @@ class Size(NamedTuple):
     classes: int
     has_labels: bool
 
+    @classmethod
+    def of(cls, manifest: Manifest) -> Size:
+        rows, classes = manifest.rows(TRAIN) + manifest.rows(VALIDATION), len(manifest.classes)
+        return cls(rows, manifest.words, manifest.text_bytes, classes, manifest.has_labels)
 
-class Job(NamedTuple):
+
+class Fitting(NamedTuple):
+    """What one call of `Family.fit` works on."""
+
     train: Corpus
-    # None in the final fit, where the validation rows are part of `train`.
-    validation: Corpus | None
+    # Rows to score and not to learn from. None in the final fit.
+    held_out: Corpus | None
     seed: int
     # Called with the number of rows learnt from, as training goes.
-    advance: Callable[[float], object]
-
-
-class Predictor(NamedTuple):
-    """Ops from Transform's tokens to each class's score before the softmax, and their state."""
-
-    logits: Callable[[Tokens], tf.Tensor]
-    variables: list[tf.Variable]
-    tables: list[Any]
-
-    @property
-    def megabytes(self) -> float:
-        return sum(v.shape.num_elements() * v.dtype.size for v in self.variables) / 1e6
+    advance: Callable[[float], object] = lambda _rows: None
 
 
 @dataclass
 class Checkpoint:
     """A model after some epochs. `predictor` holds only until the next one is asked for."""
 
+    # On the training rows.
     loss: float | None
     accuracy: float
-    validation: np.ndarray | None
+    # The logits of the held-out rows.
+    held_out: np.ndarray | None
     predictor: Callable[[], Predictor]
-    # Settings found on the validation rows, which the final fit must be told.
-    learned: dict[str, Any] = field(default_factory=dict)
 
 
 class Family(Section):
     """A kind of model, with its settings as fields."""
 
+    # What `--model` calls it.
+    name: ClassVar[str]
+
     # `balanced` makes each class count the same in training, however few rows it has.
     class_weights: Literal["balanced"] | None = None
-    # Drops scikit-learn's English stop words.
-    stop_words: bool = False
-    # The language whose Snowball stems replace words, such as `english`.
-    stems: str | None = None
-
-    @field_validator("stems")
-    @classmethod
-    def _is_a_snowball_language(cls, language: str | None) -> str | None:
-        if language is not None:
-            from snowballstemmer import algorithms
-
-            if language not in algorithms():
-                raise ValueError(f"{language!r} is not one of {', '.join(sorted(algorithms()))}")
-        return language
+    # Divides the scores before the softmax. None fits it on the held-out rows.
+    temperature: PositiveFloat | None = 1.0
 
     @classmethod
     @abstractmethod
@@ -95,11 +81,12 @@ class Family(Section):
         return None
 
     @abstractmethod
-    def fit(self, job: Job) -> Iterator[Checkpoint]:
+    def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
         """Trains, and yields after each of `passes`."""
 
-    @abstractmethod
-    def reader(self, corpus: Corpus) -> WordReader: ...
+    def coverage(self, corpus: Corpus) -> dict[str, float]:
+        """The shares of `unknown_words` and of `texts_cut_short`, if the model has such."""
+        return {}
 
     @property
     def passes(self) -> int:
@@ -107,8 +94,8 @@ class Family(Section):
 
     @property
     def needs_validation(self) -> bool:
-        """Whether even a single setting must first be tried on the validation rows."""
-        return False
+        """Whether even a single setting must first be tried on held-out rows."""
+        return self.temperature is None
 
     @property
     def shares_epochs(self) -> bool:

@@ -12,21 +12,27 @@ from joblib import cpu_count
 
 from ..data import shards
 from ..data.manifest import LABEL, TEXT
-from .tokens import IDS, Encoder
+from .tokens import IDS
+from .transform_graph import TransformGraph
 
-_encoder = lru_cache(maxsize=1)(lambda graph, _lineage: Encoder(graph))
+
+@lru_cache(maxsize=1)
+def _loaded(folder: str, _lineage: str) -> TransformGraph:
+    graph = TransformGraph(folder)
+    _ = graph.saved  # Before the threads ask for it.
+    return graph
 
 
 def encode_shard(
-    graph: str, lineage: str, source: epath.Path, target: epath.Path
+    graph_folder: str, lineage: str, source: epath.Path, target: epath.Path
 ) -> dict[str, int]:
-    """Returns the rows, words and bytes encoded. `lineage` tells apart graphs at one address."""
-    encoder = _encoder(graph, lineage)
+    """Returns the words and bytes encoded. `lineage` tells apart graphs at one address."""
+    graph = _loaded(graph_folder, lineage)
 
     def encode(batch: dict[str, pa.Array]) -> dict[str, pa.Array]:
-        tokens = encoder(tf.constant(shards.as_bytes(batch[TEXT])))
+        tokens = graph(tf.constant(shards.as_bytes(batch[TEXT])))
         ids = shards.lists(pa.array(tokens.ids.numpy().astype(np.int32)), tokens.row_splits())
-        return {IDS: ids, TEXT: shards.strings(tokens.text.numpy()), LABEL: batch[LABEL]}
+        return batch | {IDS: ids}
 
     # TensorFlow's string ops use one core each, and release the GIL.
     with ThreadPoolExecutor(cpu_count()) as threads:
@@ -35,5 +41,5 @@ def encode_shard(
     size: Counter[str] = Counter()
     for batch in batches:
         text_bytes = pa.compute.sum(pa.compute.binary_length(batch[TEXT].flatten())).as_py()
-        size.update(rows=len(batch[IDS]), words=len(batch[IDS].flatten()), bytes=text_bytes)
+        size.update(words=len(batch[IDS].flatten()), bytes=text_bytes)
     return dict(size)

@@ -20,10 +20,10 @@ def preprocessing_fn(inputs: dict[str, Any], custom_config: dict[str, Any]) -> d
     distinct, _, counts = tf.unique_with_counts(words.values, out_idx=tf.int64)
     [vocabulary] = tft.experimental.ptransform_analyzer(
         [distinct, counts, tf.shape(text)],
-        BuildVocabulary(settings.vocabulary, custom_config["rows"]),
+        BuildVocabulary(settings.vocabulary, custom_config["rows"], custom_config["words_file"]),
         output_dtypes=[tf.string],
         output_shapes=[[]],
-        output_asset_default_values=[b"placeholder\t0\n"],
+        output_asset_default_values=[b"0\n"],
     )
     # An unknown word is looked up as -1, which the offset turns into UNKNOWN.
     ids = tft.apply_vocabulary(words.values, vocabulary, lookup_fn=look_up) + FIRST_WORD

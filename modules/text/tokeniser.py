@@ -6,7 +6,9 @@
 import re
 import unicodedata
 from functools import cache
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from .settings import STANDS_ALONE
@@ -33,6 +35,16 @@ def normalise(texts: tf.Tensor) -> tf.Tensor:
     folded = _fold_rows(tf.gather_nd(texts, foreign))
     spaced = tf.strings.regex_replace(folded, rf"[{STANDS_ALONE}]\p{{M}}*", r" \0 ")
     return tf.tensor_scatter_nd_update(texts, foreign, spaced)
+
+
+def normalise_now(texts: np.ndarray) -> np.ndarray:
+    """Outside a graph."""
+    return _compiled_normalise()(texts).numpy()
+
+
+@cache
+def _compiled_normalise() -> Any:
+    return tf.function(normalise, [tf.TensorSpec([None], tf.string)], autograph=False)
 
 
 def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.SparseTensor:

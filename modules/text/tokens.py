@@ -1,12 +1,9 @@
-"""What Transform gives to every model, and the saved graph that makes it."""
+"""What Transform gives to every model."""
 
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
-from etils import epath
-
-from ..data.manifest import TEXT
 
 IDS = "ids"
 
@@ -51,22 +48,3 @@ class Tokens(NamedTuple):
 
 _NUMBERS = tf.TensorSpec([None], tf.int64)
 TOKENS_SPEC = Tokens(_NUMBERS, _NUMBERS, _NUMBERS, tf.TensorSpec([None], tf.string))
-
-
-class Encoder(tf.Module):
-    """Transform's saved graph, loaded without TFT, whose own layer takes seconds to build."""
-
-    def __init__(self, transform_graph: epath.PathLike) -> None:
-        super().__init__()
-        self.saved = tf.saved_model.load(str(epath.Path(transform_graph) / "transform_fn"))
-
-    def __call__(self, texts: tf.Tensor) -> Tokens:
-        encoded = self.saved.transform_fn({TEXT: texts[:, tf.newaxis]})
-        rows, positions = tf.unstack(encoded[IDS].indices, 2, axis=1)
-        return Tokens(encoded[IDS].values, rows, positions, encoded[TEXT])
-
-
-def read_words(assets: epath.Path) -> list[str]:
-    """The vocabulary in the assets folder of a Transform graph or an exported model."""
-    [file] = assets.iterdir()
-    return [line.partition("\t")[0] for line in file.read_bytes().decode().split("\n")[:-1]]

@@ -1,4 +1,7 @@
-"""The vocabulary file: a line with each word and its hash, commonest first, counted on Beam.
+"""The vocabulary, commonest word first, counted on Beam.
+
+The graph's own file holds only each word's hash. It goes into every pushed model, where a word
+could be somebody's password. The words themselves stay in Transform's artifact.
 
 `tft.vocabulary` sends every word of every batch through Beam as a Python element. Here a batch
 is one Arrow table, which is faster and holds millions of distinct words in little memory.
@@ -58,26 +61,26 @@ class _CountWords(beam.CombineFn):
 
 
 class BuildVocabulary(tft_beam.experimental.PTransformAnalyzer):
-    """Takes batches of (distinct words, their counts, [rows]) and gives the file's path."""
+    """Takes batches of (distinct words, their counts, [rows]) and gives the hashes' file."""
 
-    def __init__(self, size: int, rows: int) -> None:
+    def __init__(self, size: int, rows: int, words_file: str) -> None:
         super().__init__()
-        self._size, self._rows = size, rows
+        self._size, self._rows, self._words_file = size, rows, words_file
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
         path = str(epath.Path(self.base_temp_dir) / FILE_NAME)
         counts = batches | beam.CombineGlobally(_CountWords(self._rows))
-        return counts | beam.Map(_write, path, self._size)
+        return counts | beam.Map(_write, path, self._words_file, self._size)
 
 
-def _write(counts: pa.Table, path: str, size: int) -> str:
+def _write(counts: pa.Table, path: str, words_file: str, size: int) -> str:
     counts = counts.filter(pc.less_equal(pc.binary_length(counts["word"]), MAX_WORD_BYTES))
     ranked = counts.sort_by([("count", "descending"), ("word", "descending")])["word"]
     # TensorFlow refuses an empty vocabulary; a space is never a word.
     words = ranked[:size].to_pylist() or [b" "]
     epath.Path(path).parent.mkdir(parents=True, exist_ok=True)
-    lines = zip(words, _hashed(words).numpy().tolist(), strict=True)
-    epath.Path(path).write_bytes(b"".join(b"%b\t%d\n" % line for line in lines))
+    epath.Path(path).write_text("".join(f"{word}\n" for word in _hashed(words).numpy()))
+    epath.Path(words_file).write_bytes(b"\n".join(words))
     return path
 
 
@@ -86,12 +89,12 @@ def _hashed(words: Any) -> tf.Tensor:
 
 
 def look_up(words: tf.Tensor, file: Any) -> tuple[tf.Tensor, tf.Tensor]:
-    """Each word's line or -1, and the number of lines. By hash, it takes half the time."""
+    """Each word's line or -1, and the number of lines. ."""
     # As in TFT's own look-up: once the file exists, its table outlives the traced function.
     with nullcontext() if tf.is_symbolic_tensor(file) else tf.init_scope():
         line = tf.lookup.TextFileIndex.LINE_NUMBER
         table = tf.lookup.StaticHashTable(
-            tf.lookup.TextFileInitializer(file, tf.int64, 1, tf.int64, line), -1
+            tf.lookup.TextFileInitializer(file, tf.int64, 0, tf.int64, line), -1
         )
         size = table.size()
     return table.lookup(_hashed(words)), size

@@ -1,6 +1,7 @@
 """A model's own view of Transform's ids: its vocabulary size, length, stems and stop words."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -43,6 +44,19 @@ class WordReader:
         if self.length:
             tokens = tokens.keep(tokens.positions < self.length)
         return self._with_bigrams(tokens) if self.bigrams else tokens
+
+    def coverage(self, batches: Iterable[Tokens]) -> dict[str, float]:
+        """What the model does not see of these texts."""
+        unknown = words = cut = rows = 0
+        table = self.table
+        for tokens in batches:
+            ids = table[tokens.ids.numpy()]
+            lengths = np.bincount(tokens.rows.numpy()[ids > 0], minlength=len(tokens.text))
+            unknown += int(np.sum(ids == UNKNOWN))
+            words += int(lengths.sum())
+            cut += int(np.sum(lengths > (self.length or np.inf)))
+            rows += len(lengths)
+        return {"unknown_words": unknown / max(words, 1), "texts_cut_short": cut / rows}
 
     def _with_bigrams(self, tokens: Tokens) -> Tokens:
         """Puts before each word but the first the hash of it and the word before."""

@@ -2,13 +2,13 @@ import csv
 
 import pytest
 from encoded import corpora
-from etils import epath
 from made_up import tickets
 from textmill.modules.models import BagOfWords, Cnn, Embedding, Svm
 from textmill.modules.study.designs import Design
 from textmill.modules.study.experiment import experiment
 from textmill.modules.study.write_up import write_up
-from textmill.modules.training.search import Search
+from textmill.modules.tuning.held_out import HeldOut
+from textmill.modules.tuning.search import Search
 
 
 def read(path):
@@ -68,8 +68,8 @@ def test_the_reddit_study_writes_the_papers_table_pushes_nothing_and_resumes(tex
 def test_each_study_writes_its_tables_and_plots(tmp_path, name, design, table, rows):
     hostile = [row | {"body": "=1|<b>" + row["body"]} for row in tickets(60, seed=2)]
     train, validation, test = corpora(tmp_path, tickets(200), tickets(30, seed=1), hostile)
-    search = Search(train, validation, 42, "accuracy", tmp_path / "trials")
-    trials = experiment(design, search, test, epath.Path(tmp_path))
+    search = Search(HeldOut.validation(train, validation), 42, "accuracy", tmp_path / "trials")
+    trials = experiment(design, search, test)
     sizes = dict.fromkeys(["train", "validation", "test"], 1)
     facts = {
         "source": "tickets",

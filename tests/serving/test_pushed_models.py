@@ -1,8 +1,10 @@
 """What holds for the pushed model of every family."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import tensorflow as tf
+from made_up import SECRET
 from sklearn import metrics
 from textmill.modules.models import FAMILIES
 from textmill.serving import Classifier
@@ -63,6 +65,10 @@ def test_texts_without_known_words_get_probabilities(classifier, texts):
     np.testing.assert_allclose(classifier.probabilities(texts).sum(1), 1, atol=1e-5)
 
 
+def test_no_texts_get_no_answers(classifier):
+    assert classifier.probabilities([]).shape == (0, 3)
+
+
 def test_a_score_does_not_depend_on_the_batch(classifier):
     alone = classifier.probabilities(["my password is slow"])
     batched = classifier.probabilities(["", "my password is slow", "refund é " * 3000])
@@ -76,3 +82,14 @@ def test_the_explanation_names_the_word_that_decides(classifier):
     assert [text[w.start : w.start + len(w.word)] for w in explanation.words] == text.split()
     assert max(explanation.words, key=lambda word: word.share).word in ("refund", "invoice")
     assert sum(abs(word.share) for word in explanation.words) == pytest.approx(1)
+
+
+def test_no_word_of_the_training_texts_is_readable_in_the_folder(model):
+    content = b"".join(path.read_bytes() for path in model.folder.rglob("*") if path.is_file())
+    assert b"billing" in content, "class names are"
+    assert [word for word in (SECRET, "overcharged", "宕机") if word.encode() in content] == []
+
+
+def test_a_data_frame_is_read_by_the_columns_of_training(classifier):
+    frame = pd.DataFrame({"id": [7, 8], "body": ["refund my invoice", np.nan]})
+    assert classifier.predict(frame) == classifier.predict(["refund my invoice", ""])

@@ -110,7 +110,7 @@ def test_damaged_weights_are_found_without_checksums_and_are_not_published(tmp_p
     assert versions.complete() == [1]
 
 
-@pytest.mark.parametrize("key", ["fingerprint", "classes", "tensors", "data", "scores"])
+@pytest.mark.parametrize("key", ["fingerprint", "classes", "data", "scores"])
 def test_an_incomplete_card_is_named_and_stops_no_listing_or_rollback(tmp_path, textmill, key):
     workspace = shutil.copytree(MODEL.parents[1], tmp_path / "workspace", symlinks=True)
     path = workspace / "serving/2" / contract.CARD

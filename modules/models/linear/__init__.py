@@ -1,0 +1,1 @@
+"""Linear models over n-grams, fitted by scikit-learn."""

@@ -1,0 +1,171 @@
+"""Naive Bayes, logistic regression and a linear SVM, fitted by scikit-learn."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from ...errors import InputError
+from ...text.settings import FIRST_WORD
+from ..family import Checkpoint, Fitting, Grid, Size
+from ..word_family import WordFamily
+
+if TYPE_CHECKING:
+    import numpy as np
+    from scipy.sparse import csr_matrix
+
+    from ...text.corpus import Corpus
+    from ...text.words import WordReader
+
+# scikit-learn needs every row in memory. These hold a run to about 4 GiB.
+MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
+# Past this a fit takes over ten seconds, so `auto` makes fewer of them.
+_LIGHT_WORK = 3e8
+
+
+def _richest_features(size: Size) -> str | None:
+    if size.bytes <= MAX_CHARACTER_BYTES and _work("char_tfidf", size) <= 6e8:
+        return "char_tfidf"
+    if size.words <= MAX_WORDS and _work("ngram_tfidf", size) <= 2e9:
+        return "ngram_tfidf"
+    return None
+
+
+def _work(features: str, size: Size) -> float:
+    """About how many feature values one fit goes through: each class is a pass over them all."""
+    values = 2.5 * size.bytes if features == "char_tfidf" else 1.5 * size.words
+    return values * (size.classes if size.classes > 2 else 1)
+
+
+class Linear(WordFamily):
+    # `ngram_tfidf` adds pairs of words; `char_tfidf` adds runs of 3 to 5 characters as well.
+    features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "ngram_tfidf"
+    # Fewer are kept where there are so many classes that the weights would pass 100 MB.
+    max_features: PositiveInt = 1_000_000
+    temperature: PositiveFloat | None = None
+
+    @abstractmethod
+    def solve(
+        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The weights (features x classes) and biases whose highest score is the prediction."""
+
+    def reader(self, corpus: Corpus) -> WordReader:
+        return self._reader(corpus, FIRST_WORD + len(corpus.graph.words))
+
+    def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
+        from .features import NGRAMS, Counter, features_of
+        from .weights import checkpoint_of
+
+        corpus = fitting.train
+        self._check_size(corpus)
+        counter = Counter(self.reader(corpus), NGRAMS[self.features])
+        features = features_of(fitting, counter, self.max_features)
+        row_weights = self.weight_of_classes(corpus)[corpus.labels]
+        weights, biases = self.solve(features.train, row_weights, fitting)
+        yield checkpoint_of(weights, biases, counter, features, corpus)
+
+    def _check_size(self, corpus: Corpus) -> None:
+        # A word with its space is about five bytes. The margin lets through all that `auto` picks.
+        limit = MAX_CHARACTER_BYTES // 2 if self.features == "char_tfidf" else MAX_WORDS
+        if (words := corpus.lengths.sum()) > limit:
+            raise InputError(
+                f"The training rows have {words:,} words, and {self.features} features are fitted "
+                f"in memory, on up to {limit:,}. Use --model embedding or auto, or --limit."
+            )
+
+
+class NaiveBayes(Linear):
+    name = "naive_bayes"
+
+    features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "counts"
+    # What is added to every count.
+    alpha: PositiveFloat = 1.0
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "alpha": [0.03, 0.1, 1.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        features = _richest_features(size)
+        return {"features": [features], "alpha": [0.03, 0.1]} if features else None
+
+    def solve(
+        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
+    ) -> tuple[np.ndarray, np.ndarray]:
+        import numpy as np
+        from sklearn.naive_bayes import MultinomialNB
+
+        labels, classes = fitting.train.labels, np.arange(len(fitting.train.classes))
+        model = MultinomialNB(alpha=self.alpha).partial_fit(features, labels, classes, row_weights)
+        fitting.advance(len(labels))
+        # A class with no training row has a prior of minus infinity.
+        return model.feature_log_prob_.T, np.maximum(model.class_log_prior_, -1e4)
+
+
+class OneAgainstRest(Linear):
+    # Higher fits the training rows more closely.
+    c: PositiveFloat = 1.0
+    # Scales each feature by its naive-Bayes evidence for the class, to this power. 0 is off.
+    evidence: Annotated[float, Field(ge=0, le=2)] = 0.0
+
+    @abstractmethod
+    def estimator(self, seed: int) -> Any: ...
+
+    def solve(
+        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
+    ) -> tuple[np.ndarray, np.ndarray]:
+        from . import one_against_rest
+
+        return one_against_rest.fit(
+            self.estimator(fitting.seed), self.evidence, features, row_weights, fitting
+        )
+
+
+class Logistic(OneAgainstRest):
+    name = "logistic"
+
+    c: PositiveFloat = 10.0
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [1.0, 10.0, 100.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        features = _richest_features(size)
+        if not features or _work(features, size) > _LIGHT_WORK:
+            return None
+        return {"features": [features], "evidence": [0.5], "c": [10.0]}
+
+    def estimator(self, seed: int) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        return LogisticRegression(
+            C=self.c, solver="liblinear", dual=True, tol=0.05, random_state=seed
+        )
+
+
+class Svm(OneAgainstRest):
+    name = "svm"
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [0.1, 0.3, 1.0]}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        if not (features := _richest_features(size)):
+            return None
+        if _work(features, size) > _LIGHT_WORK:
+            return {"features": [features], "evidence": [0.5], "c": [0.15, 0.5]}
+        return {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
+
+    def estimator(self, seed: int) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(C=self.c, dual=True, tol=0.05, random_state=seed)

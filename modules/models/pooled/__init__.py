@@ -1,0 +1,1 @@
+"""`embedding` and `bag_of_words`, and the compiled kernel that trains both."""

@@ -1,0 +1,62 @@
+"""A trained model as ops from raw text to each class's score, with all that those ops need."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ..data.manifest import digest
+from ..text.tokens import Tokens
+from ..text.transform_graph import TransformGraph
+
+TEXTS_SPEC = tf.TensorSpec([None], tf.string)
+_BATCH_ROWS = 512
+
+
+@dataclass
+class Predictor:
+    # From a vector of texts to the scores before the softmax, with a column for each class.
+    logits: Callable[[tf.Tensor], tf.Tensor]
+    variables: list[tf.Variable]
+    # Tables, assets and loaded graphs, which an export must hold too.
+    resources: list[Any] = field(default_factory=list)
+    # What decides the answers beside the variables, such as a hash of the vocabulary.
+    identity: list[str] = field(default_factory=list)
+
+    @classmethod
+    def over_words(
+        cls,
+        graph: TransformGraph,
+        logits: Callable[[Tokens], tf.Tensor],
+        variables: Sequence[tf.Variable],
+        tables: Sequence[Any] = (),
+    ) -> "Predictor":
+        """A word model, behind the graph that encoded its training rows."""
+        resources, identity = [graph.saved, *tables], [digest(graph.words)]
+        return cls(lambda texts: logits(graph(texts)), list(variables), resources, identity)
+
+    @property
+    def megabytes(self) -> float:
+        return sum(v.shape.num_elements() * v.dtype.size for v in self.variables) / 1e6
+
+    @property
+    def fingerprint(self) -> str:
+        content = hashlib.sha256()
+        for variable in self.variables:
+            content.update(variable.numpy().tobytes())
+        return digest(self.identity, content.hexdigest())
+
+    def score(self, texts: Iterable[str]) -> np.ndarray:
+        """The logits of some texts, from outside a graph."""
+        waiting = iter(texts)
+        batches = iter(lambda: list(islice(waiting, _BATCH_ROWS)), [])
+        return np.concatenate([self._compiled(tf.constant(batch)) for batch in batches])
+
+    @cached_property
+    def _compiled(self) -> Callable[[tf.Tensor], tf.Tensor]:
+        return tf.function(self.logits, [TEXTS_SPEC], autograph=False)

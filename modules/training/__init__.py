@@ -1,1 +1,0 @@
-"""Fitting: the corpus, the training loops and the grid search."""

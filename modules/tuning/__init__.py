@@ -1,0 +1,1 @@
+"""Chooses a model on held-out rows, and fits it."""

@@ -1,0 +1,112 @@
+"""The model's part of the config, and the candidates that it asks for."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import product
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from ..models import FAMILIES
+from ..models.family import Family, Grid, Size
+from ..section import Section
+
+AUTO = "auto"
+MAX_TRIALS = 1000
+
+
+class ModelSettings(Section):
+    # A family, or `auto` for a bake-off. None is `auto` for given labels, `embedding` otherwise.
+    name: str | None = None
+    # Seeds the starting weights and the order of rows.
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 42
+    # False trains once, with `settings` and the family's defaults.
+    tune: bool = True
+    # The validation score that picks the winner.
+    goal: Literal["accuracy", "macro_f1"] = "accuracy"
+    # Fixed settings of the family. They leave the default grid.
+    settings: dict[str, Any] = Field(default_factory=dict)
+    # The values to try for each setting, in place of the family's default grid.
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
+
+    @model_validator(mode="after")
+    def _names_real_settings(self) -> Self:
+        if self.name not in (None, AUTO, *FAMILIES):
+            raise ValueError(f"{self.name!r} is not a model. Use {', '.join([AUTO, *FAMILIES])}")
+        if both := self.settings.keys() & (self.grid or {}).keys():
+            raise ValueError(f"{min(both)!r} is in both `settings` and `grid`. Keep one")
+        trials = 1
+        for key, values in self._chosen.items():
+            trials *= len(values)
+            _check_setting(self.name, key, values)
+        if trials > MAX_TRIALS:
+            raise ValueError(f"the grid has {trials:,} trials; the limit is {MAX_TRIALS:,}")
+        return self
+
+    @property
+    def _chosen(self) -> Grid:
+        return {**(self.grid or {}), **{key: [value] for key, value in self.settings.items()}}
+
+    @property
+    def files(self) -> list[str]:
+        """The files that any candidate may read."""
+        return [
+            file
+            for key, values in self._chosen.items()
+            for kind in _families_with(self.name, key)
+            for value in values
+            for file in kind(**{key: value}).files
+        ]
+
+    def resolved(self, *, has_labels: bool) -> "ModelSettings":
+        """With the default name filled in, and so checked against that model."""
+        name = self.name or (AUTO if has_labels else "embedding")
+        return ModelSettings(**{**dict(self), "name": name})
+
+    def candidates(self, size: Size) -> list[Family]:
+        if self.name == AUTO:
+            found = list(self._bake_off(size))
+            return found if self.tune else found[:1]
+        kind = FAMILIES[str(self.name)]
+        if not self.tune:
+            return [kind(**self.settings)]
+        return _expand(kind, {**({} if self.grid else kind.default_grid(size)), **self._chosen})
+
+    def _bake_off(self, size: Size) -> Iterator[Family]:
+        # Last to first: the linear families share their features, and the likeliest winner leads.
+        for kind in reversed(FAMILIES.values()):
+            if grid := kind.bake_off_grid(size):
+                if self.goal == "macro_f1":
+                    grid["class_weights"] = [None, "balanced"]
+                chosen = {k: v for k, v in self._chosen.items() if k in kind.model_fields}
+                yield from _expand(kind, {**grid, **chosen})
+
+
+def _expand(kind: type[Family], grid: Grid) -> list[Family]:
+    combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+    return list(dict.fromkeys(kind(**values) for values in combinations))
+
+
+def _families(name: str | None) -> list[type[Family]]:
+    if name in FAMILIES:
+        return [FAMILIES[name]]
+    small = Size(rows=1000, words=1000, bytes=1000, classes=2, has_labels=True)
+    return [kind for kind in FAMILIES.values() if kind.bake_off_grid(small)]
+
+
+def _families_with(name: str | None, key: str) -> list[type[Family]]:
+    return [kind for kind in _families(name) if key in kind.model_fields]
+
+
+def _check_setting(name: str | None, key: str, values: list[Any]) -> None:
+    kinds = _families_with(name, key)
+    if not kinds:
+        known = sorted({field for kind in _families(name) for field in kind.model_fields})
+        close = get_close_matches(key, known, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"It has {', '.join(known)}"
+        raise ValueError(f"{key!r} is not a setting of {name or 'the default model'}. {hint}")
+    for kind, value in product(kinds, values):
+        try:
+            kind(**{key: value})
+        except ValidationError as error:
+            raise ValueError(f"{key} cannot be {value!r}: {error.errors()[0]['msg']}") from error
