@@ -31,17 +31,29 @@ def settled(parameters: dict[str, Any]) -> dict[str, Any]:
     config, description = checked(Config.load(overrides=overrides))
     for note in description.notes:
         say(f"note: {note}")
-    _check_writable(Path(config.kubeflow.folder) / "serving")
+    _check_pushable(Path(config.kubeflow.folder) / "serving")
     own = json.loads(parameters["custom_config"]) | {"data": config.data.model_dump(mode="json")}
     return parameters | {"custom_config": json.dumps(own)}
 
 
-def _check_writable(serving: Path) -> None:
-    """Pusher would find out only after the training."""
+def _check_pushable(serving: Path) -> None:
+    """Does what a push does, since the Pusher would find out only after the training."""
     try:
         serving.mkdir(exist_ok=True)
-        tempfile.TemporaryFile(dir=serving).close()
+        scratch = tempfile.TemporaryDirectory(prefix=".check-", dir=serving)
     except OSError as error:
         raise InputError(
             f"Cannot write to {serving}: {error.strerror}. Let the image's user write there."
         ) from error
+    with scratch:
+        # A flat bucket may rename an empty folder, and none that holds another.
+        draft = Path(scratch.name) / "draft"
+        (draft / "variables").mkdir(parents=True)
+        (draft / "variables" / "weights").touch()
+        try:
+            draft.rename(draft.with_name("whole"))
+        except OSError as error:
+            raise InputError(
+                f"Cannot rename a folder in {serving}, as a push must: {error.strerror}. If it is "
+                "in a bucket, use one with a hierarchical namespace."
+            ) from error

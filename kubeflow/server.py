@@ -17,7 +17,8 @@ from urllib3.exceptions import HTTPError
 from ..modules.errors import InputError, RunFailed
 from .job import Job
 
-POLL_SECONDS = 10
+# A server that does not answer is given five minutes.
+POLL_SECONDS, TRIES = 10, 30
 # The client's own wait never ends for a cancelled run.
 _FINAL = ("SUCCEEDED", "FAILED", "CANCELED", "SKIPPED")
 _SIGN_IN = "Check --host, --namespace and --token-file."
@@ -65,12 +66,22 @@ class Server:
 
     def wait(self, run_id: str) -> Ending:
         while True:
-            with self._asking():
-                run = self._client.get_run(run_id)
+            run = self._look_at(run_id)
             if run.state in _FINAL:
                 tasks = (run.run_details and run.run_details.task_details) or ()
                 return Ending(run.state, [t.display_name for t in tasks if t.state == "FAILED"])
             time.sleep(POLL_SECONDS)
+
+    def _look_at(self, run_id: str) -> Any:
+        """A run outlasts a restart of the server, or of the forwarding of its port."""
+        for tries_left in reversed(range(TRIES)):
+            try:
+                with self._asking():
+                    return self._client.get_run(run_id)
+            except RunFailed as error:
+                if not tries_left:
+                    raise RunFailed(f"The run may still be going: see its page. {error}") from error
+                time.sleep(POLL_SECONDS)
 
     def _uploaded(self, job: Job) -> dict[str, Any]:
         client, file, namespace = self._client, str(job.file), self._namespace

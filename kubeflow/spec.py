@@ -40,6 +40,8 @@ def compile_pipeline(config: Config, image: str, target: str) -> list[Spec]:
         container = _container(spec, step)
         container["resources"] = _resources(config.kubeflow, step, target)
         container["args"].append(f"--folder={config.kubeflow.folder}")
+        if "accelerator" in container["resources"]:
+            container["args"].append("--needs_gpu")
         if target == KUBEFLOW:
             container["args"] += _local_paths(spec, step)
     mounts = _mounts(spec, config.kubeflow)
@@ -62,7 +64,7 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
         pipeline_name=config.kubeflow.name,
         pipeline_root=config.pipeline_root or "",
         components=steps,
-        beam_pipeline_args=[*beam_options(_with_image(config.beam, image), None)],
+        beam_pipeline_args=[*beam_options(config.beam)],
     )
     settings = runner.KubeflowV2DagRunnerConfig(
         default_image=image,
@@ -72,12 +74,9 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
     return runner.KubeflowV2DagRunner(settings).run(pipeline, write_out=False)["pipelineSpec"]
 
 
-def _with_image(beam: tuple[str, ...], image: str) -> tuple[str, ...]:
-    """Beam's workers run the steps' image, unless another is named."""
-    names = {option.partition("=")[0] for option in beam}
-    if "--runner" in names and "--sdk_container_image" not in names:
-        return (*beam, f"--sdk_container_image={image}")
-    return beam
+def _vectors(config: Config) -> str:
+    """On the volume, so that a text is encoded once for all runs."""
+    return f"{config.kubeflow.folder}/cache/vectors"
 
 
 def _add_preflight(spec: Spec, config: Config) -> None:
@@ -124,20 +123,32 @@ def _mounts(spec: Spec, settings: KubeflowSettings) -> Spec:
 
 
 def _add_verdict(spec: Spec, image: str) -> None:
-    name, label = verdict.TASK, f"{verdict.TASK}_executor"
-    report = {"taskOutputArtifact": {"producerTask": "Report", "outputArtifactKey": "report"}}
+    name, label, keys = verdict.TASK, f"{verdict.TASK}_executor", ("report", display.SCORES)
+    sources = {
+        key: {"taskOutputArtifact": {"producerTask": "Report", "outputArtifactKey": key}}
+        for key in keys
+    }
+    # The API gives a task's state and not its exit code. So this one starts only for a rejected
+    # model, and then its failure means a rejection even if its pod was evicted.
+    rejected = (
+        f"inputs.artifacts['{display.SCORES}'].artifacts[0].metadata['verdict'] == 'rejected'"
+    )
     _tasks(spec)[name] = {
         "taskInfo": {"name": name},
         "componentRef": {"name": name},
         "dependentTasks": ["Report"],
-        "inputs": {"artifacts": {"report": report}},
+        "inputs": {"artifacts": sources},
+        "triggerPolicy": {"condition": rejected},
     }
-    spec["components"][name] = {
-        "executorLabel": label,
-        "inputDefinitions": {"artifacts": {"report": deepcopy(_outputs(spec, "Report")["report"])}},
+    types = {key: deepcopy(_outputs(spec, "Report")[key]) for key in keys}
+    spec["components"][name] = {"executorLabel": label, "inputDefinitions": {"artifacts": types}}
+    container = {
+        "image": image,
+        "command": ["python", "-m", verdict.__name__],
+        "args": [placeholders.path("inputs", "report")],
+        # A namespace with a quota refuses a pod that states none.
+        "resources": {"cpuLimit": 0.5, "memoryLimit": 0.5},
     }
-    command, path = ["python", "-m", verdict.__name__], placeholders.path("inputs", "report")
-    container = {"image": image, "command": command, "args": [path]}
     spec["deploymentSpec"]["executors"][label] = {"container": container}
 
 

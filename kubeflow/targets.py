@@ -3,6 +3,7 @@
 import re
 
 from ..modules.errors import InputError
+from ..pipeline.beam_options import has_worker_image, remote_runner
 from ..pipeline.config import Config
 from .placeholders import check_plain
 
@@ -39,12 +40,17 @@ def check(config: Config, image: str, target: str) -> None:
 
 def _check_beam(options: tuple[str, ...], target: str) -> None:
     for option in options:
-        name, _, value = option.partition("=")
-        if not name.startswith("--") or option == "--runner":
+        if not option.startswith("--") or option == "--runner":
             raise InputError(f"Write each of Beam's options as --NAME=VALUE, unlike {option!r}.")
-        in_pod = re.search("direct|fnapi", value, re.IGNORECASE)
-        if target == KUBEFLOW and name == "--runner" and not in_pod:
-            raise InputError(
-                f"Beam's {value} cannot reach the artifacts, which Kubeflow copies into each "
-                "step's pod. Remove that option and raise kubeflow.cpu, or use --target vertex."
-            )
+    runner = remote_runner(options)
+    if runner and target == KUBEFLOW:
+        raise InputError(
+            f"Beam's {runner} cannot reach the artifacts, which Kubeflow copies into each "
+            "step's pod. Remove that option and raise kubeflow.cpu, or use --target vertex."
+        )
+    if runner and not has_worker_image(options):
+        raise InputError(
+            f"The workers of Beam's {runner} need an image with Beam's entry point. Build one with "
+            "`docker build -f kubeflow/Dockerfile --target worker`, and add "
+            "--sdk_container_image=IMAGE to `beam`."
+        )

@@ -1,4 +1,4 @@
-"""The last task, which fails if the model was rejected, so that the run shows as failed.
+"""The last task, which runs only for a rejected model and fails, so that the run shows as failed.
 
 Report cannot do that itself: the launcher uploads nothing but the log of a task that fails.
 """

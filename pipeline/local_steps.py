@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import ml_metadata as mlmd
@@ -15,7 +16,8 @@ from tfx.orchestration.pipeline import Pipeline
 from tfx.orchestration.portable import runtime_parameter_utils
 from tfx.proto.orchestration import pipeline_pb2
 
-from . import graph
+from ..modules import labelers
+from . import graph, worker_package
 from .beam_options import beam_options
 from .config import Config
 from .workspace import Workspace
@@ -36,6 +38,10 @@ def run_steps(
     root = str(workspace.artifacts)
     if config.pipeline_root:
         root = f"{config.pipeline_root.rstrip('/')}/{workspace.cache_id}"
+
+    def package() -> Path:
+        return worker_package.build(workspace.cache, labelers.files(config.labeler))
+
     compiled = compiler.Compiler().compile(
         Pipeline(
             pipeline_name="textmill",
@@ -43,7 +49,7 @@ def run_steps(
             components=steps,
             enable_cache=True,
             metadata_connection_config=connection,
-            beam_pipeline_args=beam_options(config.beam, workspace.cache),
+            beam_pipeline_args=beam_options(config.beam, package),
         )
     )
     runtime_parameter_utils.substitute_runtime_parameter(

@@ -12,14 +12,12 @@ permissions:
 jobs:
   contract:
     name: TF Serving with TFX ${{ matrix.stack }}
-    runs-on: ${{ matrix.os }}
+    runs-on: ubuntu-24.04 # TFX 1.21's wheels need its glibc 2.39.
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { stack: "1.16", os: ubuntu-22.04 }
-          - { stack: "1.21", os: ubuntu-24.04 } # Its wheels need glibc 2.39.
+        stack: ["1.16", "1.21"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

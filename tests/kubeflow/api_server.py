@@ -41,7 +41,7 @@ class ApiServer(HTTPServer):
         self.made = {kind: [] for kind in ("pipeline", "pipeline_version", "experiment", "run")}
         self.made["recurring_run"] = []
         self.files, self.token = [], None
-        # What the run looks like at each look: its state, and each task's.
+        # What the run looks like at each look: its state and each task's, or a Refusal.
         self.progress = []
 
     def answer(self, method, path, query, body):
@@ -79,7 +79,9 @@ class ApiServer(HTTPServer):
         ), "Pipeline"
 
     def _run(self, run_id):
-        state, tasks = self.progress.pop(0)
+        if isinstance(look := self.progress.pop(0), Refusal):
+            raise look
+        state, tasks = look
         details = [{"display_name": name, "state": state} for name, state in tasks.items()]
         return {"run_id": run_id, "state": state, "run_details": {"task_details": details}}
 

@@ -54,11 +54,12 @@ class Cluster:
         self.store = {}
 
     def run(self, file, parameters=None, *, root=DEFAULT_ROOT):
-        """The tasks that ran, by name. Those after a failed one are left out."""
+        """The tasks that ran, by name. Skipped ones, and those after a failed one, are left out."""
         tasks, done = load(file)[0]["root"]["dag"]["tasks"], {}
         needs = {name: task.get("dependentTasks", []) for name, task in tasks.items()}
         for name in TopologicalSorter(needs).static_order():
-            if all(other in done and done[other].status == 0 for other in needs[name]):
+            ready = all(other in done and done[other].status == 0 for other in needs[name])
+            if ready and _is_triggered(tasks[name], done):
                 began = time.perf_counter()
                 done[name] = self.run_task(file, name, done, parameters, root=root)
                 done[name].seconds = time.perf_counter() - began
@@ -135,6 +136,20 @@ class Cluster:
             self.store[uri + str(file).removeprefix(str(path))] = file.read_bytes()
 
 
+def _is_triggered(task, done):
+    """expression/expression.go, for the one form of condition that its tests and our spec share."""
+    if not (condition := task.get("triggerPolicy", {}).get("condition")):
+        return True
+    form = r"inputs\.artifacts\['(\w+)'\]\.artifacts\[0\]\.metadata\['(\w+)'\] == '(\w+)'"
+    key, name, value = re.fullmatch(form, condition).groups()
+    return _made(task["inputs"]["artifacts"][key], done)["metadata"][name] == value
+
+
+def _made(source, done):
+    producer = source["taskOutputArtifact"]
+    return done[producer["producerTask"]].outputs[producer["outputArtifactKey"]]
+
+
 def _inputs(spec, task, done, parameters):
     """driver/resolve.go. An input's type is always empty."""
     declared = spec["root"]["inputDefinitions"]["parameters"]
@@ -144,9 +159,7 @@ def _inputs(spec, task, done, parameters):
         name = source.get("componentInputParameter")
         values[key] = _floats(chosen[name] if name else source["runtimeValue"]["constant"])
     for key, source in task["inputs"].get("artifacts", {}).items():
-        producer = source["taskOutputArtifact"]
-        made = done[producer["producerTask"]].outputs[producer["outputArtifactKey"]]
-        artifacts[key] = {"artifacts": [made | {"type": {"instanceSchema": ""}}]}
+        artifacts[key] = {"artifacts": [_made(source, done) | {"type": {"instanceSchema": ""}}]}
     inputs = {"parameterValues": values, "artifacts": artifacts}
     return {part: content for part, content in inputs.items() if content}
 

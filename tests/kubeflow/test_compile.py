@@ -58,18 +58,23 @@ def test_resources_the_volume_and_beams_options_come_from_the_config(compiled, t
     assert container(spec, "Labeler")["resources"] == {"cpuLimit": 0.5, "memoryLimit": 4}
     gpu = {"accelerator": {"type": "nvidia.com/gpu", "count": 1}}
     assert container(spec, "Trainer")["resources"] == {"cpuLimit": 0.5, "memoryLimit": 16} | gpu
+    assert container(spec, "Verdict")["resources"].keys() == {"cpuLimit", "memoryLimit"}
+    for step in STEPS:
+        needed = "--needs_gpu" in container(spec, step)["args"]
+        assert needed == ("accelerator" in container(spec, step)["resources"])
     assert "--direct_num_workers=2" in container(spec, "Transform")["args"]
     assert settings(spec, "Pusher")["serving"] == "/data/serving"
     mount = {"pvcMount": [{"constant": "shared", "mountPath": "/data"}]}
     assert kubernetes == {f"{step}_executor": mount for step in STEPS}
 
 
-def test_vertex_keeps_its_own_addresses_and_gives_beams_workers_the_image(compiled):
-    more = ("beam=[--runner=DataflowRunner]", "pipeline_root=gs://bucket/runs")
+def test_vertex_keeps_its_own_addresses_and_gives_beams_workers_their_image(compiled):
+    beam = "beam=[--runner=DataflowRunner, --sdk_container_image=worker:1]"
+    more = (beam, "pipeline_root=gs://bucket/runs")
     spec, kubernetes = load(compiled("sample", *VERTEX, *(f"--set={one}" for one in more)))
     assert not kubernetes
     arguments = container(spec, "Labeler")["args"]
-    assert "--sdk_container_image=textmill:1" in arguments
+    assert [word for word in arguments if "_image" in word] == ["--sdk_container_image=worker:1"]
     assert not any(argument.startswith("--path") for argument in arguments)
     assert settings(spec, "Pusher")["serving"] == "/gcs/bucket/textmill/serving"
     job = {"pipelineSpec": spec, "runtimeConfig": {"gcsOutputDirectory": "gs://bucket/runs"}}
@@ -114,6 +119,7 @@ def test_a_confusion_matrix_has_a_row_for_each_true_class_unless_it_is_huge():
         (["sample", *VERTEX, "--set", "pipeline_root=s3://b"], "must start with gs://"),
         (["sample", "--set", "pipeline_root=/mnt/runs"], "must start with minio://"),
         (["sample", "--set", "beam=[--runner=FlinkRunner]"], "cannot reach the artifacts"),
+        (["sample", *VERTEX, "--set", "beam=[--runner=DataflowRunner]"], "--target worker"),
         (["sample", "--set", "beam=[--runner, FlinkRunner]"], "as --NAME=VALUE"),
         (["sample", "--set", "kubeflow.name=My_Model"], "`kubeflow.name` cannot be 'My_Model'"),
         (["sample", "--set", "kubeflow.folder=data"], "give an absolute path"),

@@ -42,3 +42,16 @@ def test_both_servers_load_what_pusher_writes_with_the_images_tensorflow():
     model = manifest("kserve.yaml")[0]["spec"]["predictor"]["model"]
     assert model["storageUri"] == f"pvc://{DEFAULTS.volume}/serving"
     assert model["runtimeVersion"].startswith(tensorflow)
+
+
+def test_the_workers_image_has_the_entry_point_of_each_stacks_own_beam():
+    root = Path(__file__).parents[2]
+    dockerfile = (root / "kubeflow/Dockerfile").read_text()
+    stages = dict(re.findall(r"_sdk:(\S+) AS beam-(\S+)", dockerfile))
+    pinned = {
+        re.findall(r"^apache-beam==(\S+)", file.read_text(), re.M)[0]: file.stem.removeprefix(
+            "tfx-"
+        )
+        for file in root.glob("constraints/tfx-*.txt")
+    }
+    assert stages == pinned

@@ -14,11 +14,10 @@ import numpy as np
 import pytest
 import yaml
 from made_up import tickets, write_csv
-from textmill.kubeflow import entry_point
 from textmill.pipeline import Config, run
 from textmill.serving import Classifier
 
-from .stand_in import Cluster, load
+from .stand_in import Cluster
 
 pytestmark = pytest.mark.slow
 CHECKOUT = Path(__file__).parents[2]
@@ -129,6 +128,10 @@ def test_the_ui_gets_scores_a_confusion_matrix_and_the_page(cluster, first):
     assert cluster.store[page["uri"]] == cluster.store[outputs["report"]["uri"] + "/report.html"]
 
 
+def test_no_verdict_pod_that_could_be_evicted_starts_for_a_pushed_model(first):
+    assert "Report" in first and "Verdict" not in first
+
+
 def test_a_worse_model_is_rejected_against_the_first_and_fails_the_run(cluster, second):
     assert {name: task.status for name, task in second.items() if task.status} == {"Verdict": 3}
     summary = summary_of(cluster, second)
@@ -156,32 +159,3 @@ def test_the_stock_entry_point_fails_where_ours_passes(cluster, pipeline, first,
     stock.write_text(yaml.safe_dump_all([spec, platform]))
     assert "No module named 'system'" in cluster.run_task(stock, "ExampleGen", {}).log
     assert "'NoneType' object has no attribute" in cluster.run_task(stock, "SchemaGen", first).log
-
-
-def test_on_vertex_a_task_uses_the_addresses_as_given(
-    cluster, first, compiled, tmp_path, monkeypatch
-):
-    """Local folders take the place of gs:// ones."""
-    spec, _ = load(compiled("sample", "--target=vertex", "--set=kubeflow.folder=/gcs/bucket"))
-    inputs, outputs = {}, {}
-    for key, source in spec["root"]["dag"]["tasks"]["Report"]["inputs"]["artifacts"].items():
-        producer = source["taskOutputArtifact"]
-        made = first[producer["producerTask"]].outputs[producer["outputArtifactKey"]]
-        cluster.download(made["uri"], tmp_path / key)
-        inputs[key] = {"artifacts": [{"uri": str(tmp_path / key)}]}
-    for key, output in spec["components"]["Report"]["outputDefinitions"]["artifacts"].items():
-        outputs[key] = {"artifacts": [{"uri": str(tmp_path / key), "type": output["artifactType"]}]}
-    (tmp_path / "report").mkdir()
-    answer = tmp_path / "executor_output.json"
-    given = {
-        "inputs": {"artifacts": inputs},
-        "outputs": {"artifacts": outputs, "outputFile": str(answer)},
-    }
-    arguments = spec["deploymentSpec"]["executors"]["Report_executor"]["container"]["args"]
-    arguments = [word.replace("{{$}}", json.dumps(given)) for word in arguments]
-    monkeypatch.setattr(sys, "argv", ["entry_point", *arguments, "--folder=."])
-
-    assert entry_point.main() == 0
-    [scores] = json.loads(answer.read_text())["artifacts"]["scores"]["artifacts"]
-    assert (scores["uri"], scores["metadata"]["verdict"]) == (str(tmp_path / "scores"), "pushed")
-    assert (tmp_path / "page").read_bytes() == (tmp_path / "report/report.html").read_bytes()

@@ -5,7 +5,7 @@ import kfp
 import pytest
 from textmill.kubeflow import server as server_module
 
-from .api_server import ApiServer
+from .api_server import ApiServer, Refusal
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +58,10 @@ def test_only_a_changed_file_makes_a_new_version(submit, server, compiled, pipel
 @pytest.mark.parametrize(
     ("state", "tasks", "status", "message"),
     [
-        ("SUCCEEDED", {"Verdict": "SUCCEEDED"}, 0, "succeeded"),
+        ("SUCCEEDED", {"Verdict": "SKIPPED"}, 0, "succeeded"),
         ("FAILED", {"Report": "SUCCEEDED", "Verdict": "FAILED"}, 3, "rejected the model"),
         ("FAILED", {"Trainer": "FAILED", "Verdict": "SKIPPED"}, 1, "ended as FAILED"),
+        ("FAILED", {"Report": "SUCCEEDED", "Verdict-driver": "FAILED"}, 1, "ended as FAILED"),
         ("CANCELED", {}, 1, "ended as CANCELED"),
     ],
 )
@@ -69,6 +70,17 @@ def test_waiting_ends_with_the_runs_status(submit, server, state, tasks, status,
     found, _, errors = submit("--wait")
     assert found == status and message in errors
     assert not server.progress
+
+
+def test_waiting_outlasts_a_servers_hiccups_but_not_its_end_or_a_refusal(submit, server):
+    hiccups = [Refusal(503, "Unavailable")] * (server_module.TRIES - 1)
+    server.progress = [*hiccups, ("RUNNING", {}), Refusal(500, "Oops"), ("SUCCEEDED", {})]
+    assert submit("--wait")[0] == 0
+    server.progress = [*hiccups, Refusal(502, "Bad Gateway")]
+    status, _, errors = submit("--wait")
+    assert status == 1 and "may still be going" in errors and "Bad Gateway" in errors
+    server.progress = [Refusal(401, "Expired")]
+    assert submit("--wait")[0] == 2
 
 
 def test_a_recurring_run_gets_kubeflows_six_cron_fields(submit, server):
