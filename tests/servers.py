@@ -17,6 +17,7 @@ import requests
 
 MODEL = "/v1/models/textmill"
 COMPOSE_FILE = Path(__file__).parents[1] / "serving" / "compose.yaml"
+RELEASED_MODEL = Path(__file__).parent / "released/workspace/serving/2"
 SERVE = [sys.executable, "-c", "from textmill.cli.main import main; main()", "serve"]
 
 
@@ -38,12 +39,22 @@ class Server(NamedTuple):
     def post(self, path, body=None, **options):
         return self.send("POST", MODEL + path, json=body, **options)
 
+    def connect(self, first=b""):
+        """A bare socket, which has sent `first`."""
+        opened = socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])), 60)
+        opened.sendall(first)
+        return opened
+
     def status(self, version):
         response = self.get(f"/versions/{version}")
         return response.json()["model_version_status"][0] if response.ok else {"state": None}
 
     def wait_for(self, version, state="AVAILABLE"):
         wait_until(lambda: self.status(version)["state"] == state, f"version {version} is {state}")
+
+
+def head_of(size, path=f"{MODEL}:predict"):
+    return f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n\r\n".encode()
 
 
 def wait_until(condition, description):
@@ -63,10 +74,12 @@ def serving_folder(root, model):
 
 
 @contextmanager
-def embedded_server(folder):
-    """`textmill serve`, in a process of its own."""
+def embedded_server(folder, limits=""):
+    """`textmill serve`, in a process of its own. `limits` are options of the shell's `ulimit`."""
     log = folder.parent / "server.log"
     command = [*SERVE, "--port", "0", "--workspace", folder.parent]
+    if limits:
+        command = ["bash", "-c", f'ulimit {limits} && exec "$@"', "bash", *command]
     with log.open("w") as errors, running(command, stdout=subprocess.PIPE, stderr=errors) as child:
         line = child.stdout.readline()
         assert line.startswith("Serving at "), log.read_text()

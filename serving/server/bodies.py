@@ -3,22 +3,27 @@
 import base64
 from typing import Any
 
+import numpy as np
 import orjson
-from google.protobuf.message import DecodeError
 
 from .. import contract
 from .errors import Refusal, bad_value, json_type
+from .examples import only_text
+from .sizes import Text
 
 Document = dict[str, Any]
-Text = str | bytes
 MAX_BYTES = 8 * 2**20
 # An answer is far larger than an empty text, so the limit on a body's size does not bound it.
 MAX_TEXTS = 10_000
+# No other thread runs while JSON is parsed, and millions of tiny lists take over a second.
+MAX_VALUES = 500_000
 
 
 def parse(body: bytes) -> Document:
     if not body:
         raise Refusal("JSON Parse error: The document is empty")
+    if len(body) > MAX_VALUES and _count_values(body) > MAX_VALUES:
+        raise Refusal(f"A body takes up to {MAX_VALUES:,} JSON values. Send less at once.", 413)
     try:
         document = orjson.loads(body)
     except orjson.JSONDecodeError as error:
@@ -26,6 +31,14 @@ def parse(body: bytes) -> Document:
     if not isinstance(document, dict):
         raise bad_value(document, "Is not object")
     return document
+
+
+def _count_values(body: bytes) -> int:
+    """A value follows each comma and opening bracket that is outside the strings."""
+    plain = np.frombuffer(body.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    in_string = np.logical_xor.accumulate(plain == ord('"'))
+    marks = (plain == ord(",")) | (plain == ord("[")) | (plain == ord("{"))
+    return int(np.count_nonzero(marks & ~in_string))
 
 
 def signature_of(document: Document) -> str:
@@ -56,7 +69,7 @@ def predict_input(document: Document, name: str) -> list[Text]:
 
 
 def classify_input(document: Document) -> list[Text]:
-    context = _example(document.get("context", {}))
+    shared = _example(document.get("context", {})).get(contract.TEXT)
     if "examples" not in document:
         raise bad_value(
             document, "When method is classify, key 'examples' is expected and was not found"
@@ -66,23 +79,11 @@ def classify_input(document: Document) -> list[Text]:
         raise bad_value(document, "Expecting 'examples' value to be an list/array")
     if not examples:
         raise bad_value(document, "'examples' value is an empty array")
-    texts = [_only_text(context | _example(example)) for example in _limited(examples)]
+    texts = [only_text(_example(one).get(contract.TEXT, shared)) for one in _limited(examples)]
     # Every example may repeat the context's text, which the body holds only once.
     if sum(map(len, texts)) > MAX_BYTES:
         raise Refusal("With the context in each example, this request is too large.", 413)
     return texts
-
-
-def text_of_example(serialised: Text) -> Text:
-    """For `:predict` on the signature that takes tf.Examples."""
-    from tensorflow.core.example.example_pb2 import Example
-
-    try:
-        raw = serialised.encode() if isinstance(serialised, str) else serialised
-        features = Example.FromString(raw).features.feature
-    except DecodeError as error:
-        raise Refusal("Could not parse example input") from error
-    return _only_text({name: list(features[name].bytes_list.value) for name in features})
 
 
 def _rows(rows: list[Any], name: str) -> list[Text]:
@@ -152,18 +153,6 @@ def _example(example: Any) -> dict[str, list[Any]]:
                 )
         features[name] = [_string(value) if _is_base64(value) else value for value in values]
     return features
-
-
-def _only_text(features: dict[str, list[Any]]) -> Text:
-    """The checks of the signature's ParseExample op."""
-    key = contract.TEXT
-    if not (values := features.get(key)):
-        raise Refusal(f"Feature: {key} (data type: string) is required but could not be found.")
-    if not isinstance(values[0], str | bytes):
-        raise Refusal(f"Key: {key}. Data types don't match. Expected type: string")
-    if len(values) > 1:
-        raise Refusal(f"Key: {key}. Can't parse serialized Example. It has {len(values)} values.")
-    return values[0]
 
 
 def _limited(values: list[Any]) -> list[Any]:

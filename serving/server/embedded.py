@@ -7,15 +7,17 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
 
 from aiohttp import web
 
-from ...modules.terminal import chatter_to
+from ...modules.terminal import chatter_to, say
 from .address import is_loopback
 from .app import application
+from .connections import Connections
 from .watcher import Watcher
 
 _BACKLOG = 1024
@@ -45,14 +47,27 @@ def run(folder: Path, claimed: socket.socket, on_ready: Callable[[], None]) -> N
 async def _serve(
     app: web.Application, claimed: socket.socket, on_ready: Callable[[], None]
 ) -> None:
-    stopped = asyncio.Event()
+    loop, signals = asyncio.get_running_loop(), asyncio.Semaphore(0)
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
-    await runner.setup()
-    try:
-        await web.SockSite(runner, claimed, backlog=_BACKLOG).start()
+        loop.add_signal_handler(number, signals.release)
+    async with listening(app, claimed) as connections:
         on_ready()
-        await stopped.wait()
+        await signals.acquire()
+        say("Stopping once the requests under way are answered. Press Ctrl-C to stop at once.")
+        finished, again = map(asyncio.ensure_future, (connections.finish(), signals.acquire()))
+        await asyncio.wait([finished, again], return_when=asyncio.FIRST_COMPLETED)
+
+
+@asynccontextmanager
+async def listening(app: web.Application, claimed: socket.socket) -> AsyncIterator[Connections]:
+    # With `handler_cancellation`, the work for a request ends when its client leaves.
+    runner = web.AppRunner(app, handler_cancellation=True)
+    await runner.setup()
+    connections = Connections(runner)
+    await connections.accept_from(claimed)
+    claimed.listen(_BACKLOG)  # asyncio has shortened the kernel's queue.
+    try:
+        yield connections
     finally:
-        await runner.cleanup()  # Requests under way are answered first.
+        connections.drop_all()
+        await runner.cleanup()

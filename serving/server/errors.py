@@ -1,5 +1,7 @@
 """A refused request. Where TF Serving refuses it too, the status and the words are its own."""
 
+import logging
+import traceback
 from typing import Any
 
 import orjson
@@ -26,3 +28,9 @@ def json_type(value: Any) -> str:
         return str(value)
     names = {type(None): "Null", dict: "Object", list: "Array", str: "String"}
     return names.get(type(value), "Number")
+
+
+def log_failure(error: BaseException) -> None:
+    """Its type and its place. Its message is left out, since it may quote a request's text."""
+    places = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("A request failed with %s:\n%s", type(error).__name__, places)

@@ -1,94 +1,117 @@
-"""One loaded version, which answers the requests that arrive together in one call."""
+"""One loaded version. It passes on what the graph gives, and decides nothing."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+import orjson
+from tensorboard.compat.proto.types_pb2 import DataType
 
+from .. import contract, explanation
 from ..classifier import Classifier
-from .bodies import Text
+from . import examples, sizes, turns
+from .batcher import Batcher, Outputs
+from .pace import LONG_TEXT, Pace
+from .sizes import Text
 
-T = TypeVar("T")
-_SMALL_TEXTS, _SMALL_CHARACTERS = 64, 32_000
-# One thread, so that long jobs neither hold up short ones nor add up in memory.
-_long_jobs = ThreadPoolExecutor(1, "long-job")
-
-
-async def in_turn(job: Callable[..., T], *arguments: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_long_jobs, job, *arguments)
+_SIGNATURES = (contract.PREDICT_SIGNATURE, contract.CLASSIFY_SIGNATURE, contract.LOGITS_SIGNATURE)
+# The output that repeats the same names for every text, and is slow to read out of the graph.
+_CLASSES = "classes"
+_WARM_UP_TEXTS: list[Text] = ["A text to warm up with.", "Ça va 😀"]
 
 
 class Model:
     def __init__(self, version: int, folder: Path) -> None:
         self.version = version
         self.classifier = Classifier(folder)
-        self.signatures = _read_signatures(folder)
-        self._waiting: list[tuple[list[Text], asyncio.Future[np.ndarray]]] = []
-        # A version that loads and cannot answer must not go into service.
-        scores = self._score(["A text to warm up with.", "Ça va 😀"])
-        if scores.shape != (2, len(self.classifier.classes)) or not np.isfinite(scores).all():
+        card, self.classes = self.classifier.card, self.classifier.classes
+        self.signatures = {
+            name: _described(signature) for name, signature in self.classifier.signatures.items()
+        }
+        self.text_limit = sizes.text_limit(card)
+        # About how much JSON one text's answer is.
+        self.row_bytes = len(orjson.dumps(self.classes)) + 16 * len(self.classes)
+        self._warm_up()
+        self._pace = Pace.measure(self.classifier.logits, has_encoder=bool(card.get("encoders")))
+        self._batchers = {
+            name: Batcher(partial(self._score, name), self._pace) for name in _SIGNATURES
+        }
+
+    def serves(self, signature: str) -> bool:
+        return signature in self._batchers
+
+    async def outputs(self, signature: str, texts: Iterable[Text]) -> Outputs:
+        """Texts that make one slice are a small request. The slices of others take turns."""
+        slices = self._pace.slices(texts)
+        first = list(islice(slices, 2))
+        if len(first) == 1 and first[0].longest <= LONG_TEXT:
+            return await self._batchers[signature].outputs(first[0])
+        outputs: Outputs = {}
+        for part in chain(first, slices):
+            lane = turns.LONG_TEXTS if part.longest > LONG_TEXT else turns.SLICES
+            for name, rows in (await lane.run(self._score, signature, part.texts)).items():
+                outputs.setdefault(name, []).extend(rows)
+        return outputs
+
+    async def explanation(self, text: str) -> dict[str, Any]:
+        """Each word's share, with all that a prediction of the text gives."""
+        scored = await self.outputs(contract.LOGITS_SIGNATURE, explanation.texts_to_score(text))
+        answer = await self.outputs(contract.PREDICT_SIGNATURE, [text])
+
+        def weigh() -> dict[str, Any]:
+            return explanation.explain(text, self.classes, np.array(scored["logits"])).as_json()
+
+        outputs = {name: rows[0] for name, rows in answer.items()}
+        return await turns.SLICES.run(weigh) | outputs | {"version": self.version}
+
+    def _score(self, signature: str, texts: list[Text]) -> Outputs:
+        if signature == contract.CLASSIFY_SIGNATURE:
+            texts = list(map(examples.serialised, texts))
+        names = self.signatures[signature]["outputs"]
+        found = self.classifier.outputs(texts, signature, [x for x in names if x != _CLASSES])
+        return {
+            name: [self.classes] * len(texts) if name == _CLASSES else _rows(found[name])
+            for name in names
+        }
+
+    def _warm_up(self) -> None:
+        """A signature's first call is slow, and one that cannot answer must not go into service."""
+        answers = {name: self._score(name, _WARM_UP_TEXTS) for name in _SIGNATURES}
+        scores = np.array(answers[contract.PREDICT_SIGNATURE]["probabilities"])
+        if (
+            scores.shape != (len(_WARM_UP_TEXTS), len(self.classes))
+            or not np.isfinite(scores).all()
+        ):
             raise ValueError("it does not give a probability for each class of its model card")
 
-    async def probabilities(self, texts: list[Text]) -> np.ndarray:
-        if len(texts) > _SMALL_TEXTS or sum(map(len, texts)) > _SMALL_CHARACTERS:
-            return await in_turn(self._score, texts)
-        # Most of a small call's cost is the call. Whatever the event loop has read by its next
-        # turn shares one, so a lone request waits for nothing.
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._answer_waiting)
-        answer: asyncio.Future[np.ndarray] = loop.create_future()
-        self._waiting.append((texts, answer))
-        return await answer
 
-    def _answer_waiting(self) -> None:
-        batch = [(texts, answer) for texts, answer in self._waiting if not answer.cancelled()]
-        self._waiting = []
-        self._answer(batch)
-
-    def _answer(self, batch: list[tuple[list[Text], asyncio.Future[np.ndarray]]]) -> None:
-        try:
-            scores = self._score([text for texts, _ in batch for text in texts])
-        except Exception as error:
-            if len(batch) == 1:
-                batch[0][1].set_exception(error)
-                return
-            for request in batch:  # One client's text must not fail another's.
-                self._answer([request])
-            return
-        for texts, answer in batch:
-            answer.set_result(scores[: len(texts)])
-            scores = scores[len(texts) :]
-
-    def _score(self, texts: list[Any]) -> np.ndarray:
-        # orjson writes only contiguous arrays.
-        return np.ascontiguousarray(self.classifier.probabilities(texts))
+def _rows(tensor: np.ndarray) -> list[Any]:
+    """Scores stay float32, which orjson writes with no more digits than they hold."""
+    return list(tensor) if tensor.dtype == np.float32 else tensor.tolist()
 
 
-def _read_signatures(folder: Path) -> dict[str, Any]:
+def _described(signature: Any) -> dict[str, Any]:
     """In TF Serving's JSON, which keeps empty fields. Protobuf's option for that changes name."""
-    from tensorflow.core.framework.types_pb2 import DataType
-    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
-    def described(tensor: Any) -> dict[str, Any]:
+    def of_tensor(tensor: Any) -> dict[str, Any]:
         shape = tensor.tensor_shape
-        sizes = [{"size": str(dim.size), "name": dim.name} for dim in shape.dim]
+        dimensions = [{"size": str(dim.size), "name": dim.name} for dim in shape.dim]
         return {
             "dtype": DataType.Name(tensor.dtype),
-            "tensor_shape": {"dim": sizes, "unknown_rank": shape.unknown_rank},
+            "tensor_shape": {"dim": dimensions, "unknown_rank": shape.unknown_rank},
             "name": tensor.name,
         }
 
-    graph = SavedModel.FromString((folder / "saved_model.pb").read_bytes()).meta_graphs[0]
+    # Protobuf's maps have no order. Answers are easiest to read with their long lists last.
+    outputs = sorted(
+        signature.outputs.items(), key=lambda x: (-len(x[1].tensor_shape.dim), x[0]), reverse=True
+    )
     return {
-        name: {
-            "inputs": {key: described(tensor) for key, tensor in signature.inputs.items()},
-            "outputs": {key: described(tensor) for key, tensor in signature.outputs.items()},
-            "method_name": signature.method_name,
-            "defaults": {},
-        }
-        for name, signature in graph.signature_def.items()
+        "inputs": {key: of_tensor(tensor) for key, tensor in signature.inputs.items()},
+        "outputs": {key: of_tensor(tensor) for key, tensor in outputs},
+        "method_name": signature.method_name,
+        "defaults": {},
     }

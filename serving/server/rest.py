@@ -1,13 +1,14 @@
 """TF Serving's REST API, after its model_servers/http_rest_api_handler.cc."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from .. import contract
-from . import bodies
+from . import bodies, examples, sizes
+from .batcher import Outputs
 from .errors import Refusal
-from .model import Model, in_turn
+from .model import Model
 from .watcher import Watcher
 
 _WHICH = r"(?:/versions/(?P<version>[0-9]+)|/labels/(?P<label>[^/:]+))?"
@@ -17,33 +18,31 @@ _ROUTES = {
     ),
     "GET": re.compile(rf"(?i:/v1/models(?:/(?P<name>[^/:]+))?{_WHICH})(?:/(?P<verb>metadata))?"),
 }
-_SIGNATURES = (contract.PREDICT_SIGNATURE, contract.CLASSIFY_SIGNATURE, contract.LOGITS_SIGNATURE)
 
 
-async def answer(watcher: Watcher, method: str, path: str, body: bytes) -> dict[str, Any]:
+class Route(NamedTuple):
+    # predict, classify, regress, metadata or status.
+    verb: str
+    name: str
+    version: int | None
+
+
+class Question(NamedTuple):
+    signature: str
+    texts: list[sizes.Text]
+    # The key of the answer, which says how it is laid out: predictions, outputs or results.
+    layout: str
+
+
+def route_of(method: str, path: str) -> Route:
     route = _ROUTES[method].fullmatch(path) if method in _ROUTES else None
     if not route:
         raise Refusal(f"Malformed request: {method} {path}")
     if not route["name"]:
         raise Refusal("Missing model name in request.")
-    name, version = unquote(route["name"]), _version(route["version"])
-    if not route["verb"]:
-        return _status(watcher, name, version)
-    if route["label"]:
+    if route["verb"] and route["label"]:
         raise Refusal(f"Unrecognized servable version label: {unquote(route['label'])}")
-    model = watcher.model
-    if name != contract.MODEL_NAME or version not in (None, model.version):
-        wanted = f"Latest({name})" if version is None else f"Specific({name}, {version})"
-        raise Refusal(f"Servable not found for request: {wanted}", 404)
-    if route["verb"] == "metadata":
-        return {
-            "model_spec": {"name": name, "signature_name": "", "version": str(model.version)},
-            "metadata": {"signature_def": {"signature_def": model.signatures}},
-        }
-    document = bodies.parse(body)
-    if route["verb"] == "predict":
-        return await _predict(model, document)
-    return await _classify(model, document, route["verb"])
+    return Route(route["verb"] or "status", unquote(route["name"]), _version(route["version"]))
 
 
 def _version(digits: str | None) -> int | None:
@@ -54,7 +53,16 @@ def _version(digits: str | None) -> int | None:
     return int(digits)
 
 
-def _status(watcher: Watcher, name: str, version: int | None) -> dict[str, Any]:
+def model_at(watcher: Watcher, route: Route) -> Model:
+    model, (_, name, version) = watcher.model, route
+    if name != contract.MODEL_NAME or version not in (None, model.version):
+        wanted = f"Latest({name})" if version is None else f"Specific({name}, {version})"
+        raise Refusal(f"Servable not found for request: {wanted}", 404)
+    return model
+
+
+def status(watcher: Watcher, route: Route) -> dict[str, Any]:
+    _, name, version = route
     statuses = watcher.statuses() if name == contract.MODEL_NAME else []
     if version is not None:
         statuses = [status for status in statuses if status["version"] == str(version)]
@@ -64,41 +72,50 @@ def _status(watcher: Watcher, name: str, version: int | None) -> dict[str, Any]:
     return {"model_version_status": statuses}
 
 
-async def _predict(model: Model, document: bodies.Document) -> dict[str, Any]:
+def metadata(model: Model) -> dict[str, Any]:
+    spec = {"name": contract.MODEL_NAME, "signature_name": "", "version": str(model.version)}
+    return {"model_spec": spec, "metadata": {"signature_def": {"signature_def": model.signatures}}}
+
+
+def question_in(model: Model, verb: str, body: bytes) -> Question:
+    document = bodies.parse(body)
+    question = _predict(model, document) if verb == "predict" else _classify(model, document, verb)
+    sizes.check(question.texts, model.text_limit)
+    return question
+
+
+def answer_to(question: Question, outputs: Outputs) -> dict[str, Any]:
+    """Whatever has a row for each text is an iterator, so that it can be written in pieces."""
+    content: Any
+    if question.layout == "results":
+        rows = zip(outputs["classes"], outputs["scores"], strict=True)
+        content = (list(zip(names, scores, strict=True)) for names, scores in rows)
+    elif len(outputs) == 1:  # A single output loses its name, in rows and in columns.
+        [content] = map(iter, outputs.values())
+    elif question.layout == "outputs":
+        content = {name: iter(column) for name, column in outputs.items()}
+    else:
+        rows = zip(*outputs.values(), strict=True)
+        content = (dict(zip(outputs, row, strict=True)) for row in rows)
+    return {question.layout: content}
+
+
+def _predict(model: Model, document: bodies.Document) -> Question:
     signature = bodies.signature_of(document)
-    if signature not in _SIGNATURES:
+    if not model.serves(signature):
         raise Refusal(f'Serving signature name: "{signature}" not found in signature def')
     [name] = model.signatures[signature]["inputs"]
-    values = bodies.predict_input(document, name)
-    if signature == contract.LOGITS_SIGNATURE:
-        # A single output loses its name, in rows and in columns.
-        logits = list(await in_turn(model.classifier.logits, values))
-        return {"outputs" if "inputs" in document else "predictions": logits}
-    classes = model.classifier.classes
-    # Scores stay float32, which orjson writes with no more digits than they hold.
-    outputs: dict[str, list[Any]] = {"classes": [classes] * len(values)}
+    texts = bodies.predict_input(document, name)
     if signature == contract.CLASSIFY_SIGNATURE:
-        texts = [bodies.text_of_example(value) for value in values]
-        outputs["scores"] = list(await model.probabilities(texts))
-    else:
-        scores = await model.probabilities(values)
-        outputs = {
-            "label": [classes[best] for best in scores.argmax(1)],
-            "confidence": list(scores.max(1)),
-            "probabilities": list(scores),
-            **outputs,
-        }
-    if "inputs" in document:
-        return {"outputs": outputs}
-    rows = zip(*outputs.values(), strict=True)
-    return {"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]}
+        texts = list(map(examples.text_of, texts))
+    return Question(signature, texts, "outputs" if "inputs" in document else "predictions")
 
 
-async def _classify(model: Model, document: bodies.Document, verb: str) -> dict[str, Any]:
+def _classify(model: Model, document: bodies.Document, verb: str) -> Question:
     """`:regress` takes the same request, and no signature of a classifier fits it."""
     signature = bodies.signature_of(document)
     texts = bodies.classify_input(document)
-    if signature not in _SIGNATURES:
+    if not model.serves(signature):
         raise Refusal(f"No signature was found with the name: {signature}")
     if verb == "regress":
         raise Refusal("Expected one output Tensor.")
@@ -108,5 +125,4 @@ async def _classify(model: Model, document: bodies.Document, verb: str) -> dict[
             f"{len(model.signatures[signature]['outputs'])}. "
             f'Add "signature_name": "{contract.CLASSIFY_SIGNATURE}" to the request.'
         )
-    scores = await model.probabilities(texts)
-    return {"results": [list(zip(model.classifier.classes, row, strict=True)) for row in scores]}
+    return Question(signature, texts, "results")

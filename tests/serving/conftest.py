@@ -1,5 +1,6 @@
 import pytest
 from servers import embedded_server, serving_folder
+from stubborn_model import write_stubborn_model
 
 
 @pytest.fixture(scope="session")
@@ -8,3 +9,9 @@ def embedded(pushed, tmp_path_factory):
     folder = serving_folder(tmp_path_factory.mktemp("embedded"), pushed("embedding").folder)
     with embedded_server(folder) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def stubborn_folder(tmp_path_factory):
+    classes = [f"a_long_name_that_only_its_end_tells_apart_{n}" for n in range(77)]
+    return write_stubborn_model(tmp_path_factory.mktemp("stubborn") / "1", classes)

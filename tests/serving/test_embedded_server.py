@@ -1,9 +1,7 @@
 """What the embedded server does beyond TF Serving's contract."""
 
-import asyncio
 import gzip
 import shutil
-import socket
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Thread
@@ -13,9 +11,7 @@ import psutil
 import pytest
 from servers import push, serving_folder, wait_until
 from textmill.modules.errors import InputError
-from textmill.serving import Classifier
 from textmill.serving.server.bodies import MAX_BYTES, MAX_TEXTS
-from textmill.serving.server.model import Model
 from textmill.serving.server.watcher import Watcher
 
 TOO_MUCH = b'{"instances": ["' + b"a" * MAX_BYTES + b'"]}'
@@ -82,15 +78,6 @@ def test_garbage_is_the_clients_mistake(embedded, options):
     assert "Traceback" not in embedded.log.read_text()
 
 
-def test_a_client_that_stalls_holds_up_nobody(embedded):
-    with socket.create_connection(("127.0.0.1", int(embedded.url.rpartition(":")[2]))) as stalled:
-        stalled.sendall(
-            b"POST /v1/models/textmill:predict HTTP/1.1\r\nHost: localhost\r\n"
-            b"Content-Length: 1000000\r\n\r\n{"
-        )
-        assert embedded.post(":predict", {"instances": ["refund " * 20_000]}).ok
-
-
 def test_clients_that_ask_together_each_get_their_own_answers(embedded, pushed):
     texts = list(pushed("embedding").predictions["text"])
     batches = [texts[start : start + 1 + start % 5] for start in range(100)] + [texts]
@@ -102,26 +89,6 @@ def test_clients_that_ask_together_each_get_their_own_answers(embedded, pushed):
         *together, whole = threads.map(ask, batches)
     for start, answer in enumerate(together):
         np.testing.assert_allclose(answer, whole[start : start + 1 + start % 5], atol=1e-5)
-
-
-def test_requests_share_a_call_but_not_a_failure(pushed, monkeypatch):
-    model, calls, real = Model(1, pushed("logistic").folder), [], Classifier.probabilities
-
-    def probabilities(self, texts):
-        calls.append(texts)
-        if "fatal" in texts:
-            raise RuntimeError("fatal")
-        return real(self, texts)
-
-    async def together(*requests):
-        return await asyncio.gather(*map(model.probabilities, requests), return_exceptions=True)
-
-    monkeypatch.setattr(Classifier, "probabilities", probabilities)
-    first, _ = asyncio.run(together(["refund"], ["crash", "login"]))
-    assert calls == [["refund", "crash", "login"]]
-    spared, failed = asyncio.run(together(["refund"], ["fatal"]))
-    np.testing.assert_allclose(spared, first, atol=1e-6)
-    assert isinstance(failed, RuntimeError)
 
 
 def cut_short(version):
