@@ -108,7 +108,12 @@ def add_job_options(command: ArgumentParser) -> None:
 def _data_options(command: ArgumentParser) -> None:
     command.add_argument("data", nargs="?", metavar="DATA", help=DATA_HELP)
     _reading_options(command)
-    command.add_argument("--label", metavar="COLUMN", help="the classes (default: TextBlob's)")
+    command.add_argument(
+        "--label",
+        action="append",
+        metavar="COLUMN",
+        help="the classes (default: TextBlob's); repeat for a column of 0 and 1 for each class",
+    )
     command.add_argument("--limit", metavar="ROWS", help="read only the first rows")
     command.add_argument("--preset", metavar="NAME", help="reddit, stackoverflow, news or imdb")
     command.add_argument("--config", metavar="FILE", help="a YAML file of settings")

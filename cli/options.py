@@ -32,3 +32,10 @@ def config_from(options: Namespace) -> Config:
             raise InputError(f"--set takes KEY=VALUE, such as gate.min_accuracy=0.9, not {key!r}.")
         overrides[key.strip()] = parse_value(value)
     return Config.load(given.get("config"), preset=given.get("preset"), overrides=overrides)
+
+
+def inputs_of(options: Namespace, config: Config) -> list[str | None]:
+    """Every address that a command was given to read, none of which may be its output."""
+    data = config.data
+    given = [getattr(options, name, None) for name in ("input", "config")]
+    return [*given, data.address, data.test, data.gold]

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
 from ..serving.classifier import Classifier, find_model
 from ..serving.explanation import Explanation
-from .options import config_from
+from ..serving.versions import read_card
+from .options import config_from, inputs_of
 
 Row = tuple[Sequence[Any], str]
 _WORDS_SHOWN = 8
@@ -23,11 +25,15 @@ _WORDS_SHOWN = 8
 def predict(options: Namespace) -> None:
     if options.texts and options.input:
         raise InputError("Give texts or --input, not both.")
-    if options.output:
-        sources.check_output(options.output)
     config = config_from(options)
+    if options.output:
+        piped = None if options.texts or options.input else "/dev/stdin"
+        sources.check_output(options.output, [*inputs_of(options, config), piped])
     folder = find_model(config.workspace)
-    table = _table(options, config.data, scan=False) if options.input else None
+    # The cards of release 0.1.0 do not name the columns.
+    trained_on = read_card(folder).get("data", {}).get("text_columns", ())
+    open_input = partial(_table, options.input, config.data, trained_on)
+    table = open_input(scan=False) if options.input else None
     texts = table.texts() if table else _given(options.texts)
     with chatter_to(Path(os.devnull)):
         classifier = Classifier(folder)
@@ -39,12 +45,14 @@ def predict(options: Namespace) -> None:
         try:
             _write(options, classifier, table.columns, table)
         except sources.MoreColumns:
-            table = _table(options, config.data, scan=True)
+            table = open_input(scan=True)
             _write(options, classifier, table.columns, table)
 
 
-def _table(options: Namespace, data: sources.DataSettings, *, scan: bool) -> sources.Table:
-    table = sources.open_table(options.input, data, scan=scan)
+def _table(
+    address: str, data: sources.DataSettings, trained_on: Sequence[str], *, scan: bool
+) -> sources.Table:
+    table = sources.open_table(address, data, trained_on=trained_on, scan=scan)
     for note in table.notes:
         say(f"note: {note}")
     return table
@@ -79,7 +87,8 @@ def _write(
         [*cells, label, confidence, *([_strongest(classifier.explain(text))] if explain else ())]
         for (cells, text), label, confidence in classifier.stream(rows, itemgetter(1))
     )
-    say(f"Wrote {sources.write_table(path, [*columns, *added], answered):,} rows to {path}")
+    count = sources.write_table(path, [*columns, *added], answered, named_by_user=True)
+    say(f"Wrote {count:,} rows to {path}")
 
 
 def _print(classifier: Classifier, texts: Iterable[str], *, explain: bool, as_json: bool) -> None:

@@ -2,7 +2,6 @@
 
 import json
 from argparse import Namespace
-from pathlib import Path
 
 from ..modules import sources
 from ..modules.errors import InputError
@@ -13,7 +12,9 @@ from ..pipeline.checks import checked
 from ..pipeline.study import study as run_study
 from . import results
 from .main import DONE, REJECTED
-from .options import config_from
+from .options import config_from, inputs_of
+
+_CLASSES_SHOWN = 10
 
 
 def run(options: Namespace) -> int:
@@ -39,16 +40,21 @@ def study(options: Namespace) -> None:
 
 
 def label(options: Namespace) -> None:
-    sources.check_output(options.output)
-    config, description = checked(config_from(options))
-    source, output = Path(str(config.data.address)), Path(options.output)
-    if output.exists() and output.resolve() == source.resolve():
-        raise InputError(f"{output} is the input, whose other columns would be lost. Name another.")
+    config = config_from(options)
+    sources.check_output(options.output, inputs_of(options, config))
+    config, description = checked(config)
     for note in description.notes:
         say(f"note: {note}")
     from ..modules.labelers.rows import write_labels
 
-    counts = write_labels(config.data, config.labeler, options.output)
-    classes = [f"{rows:,} {name or 'without a label'}" for name, rows in counts.most_common()]
-    shown = ", ".join(classes[:10]) + (", …" if len(classes) > 10 else "")
-    print(printable(f"Wrote {counts.total():,} rows to {output}: {shown}"))
+    written = write_labels(config.data, config.labeler, options.output)
+    counts = [f"{rows:,} {name}" for name, rows in written.classes.most_common()]
+    if len(counts) > _CLASSES_SHOWN:
+        counts[_CLASSES_SHOWN:] = ["…"]
+    if written.skipped:
+        counts.append(f"{written.skipped.total():,} without a label")
+    total = written.classes.total() + written.skipped.total()
+    print(printable(f"Wrote {total:,} rows to {options.output}: {', '.join(counts)}"))
+    for reason, rows in written.skipped.most_common():
+        first = written.first_at[reason]
+        print(printable(f"  {rows:,} {reason.replace('_', ' ')}, first at {first}"))

@@ -15,7 +15,7 @@ from ..modules.data.manifest import digest
 from ..modules.errors import InputError
 from ..modules.sources import DataSettings
 from ..modules.sources.addresses import named_source
-from ..modules.sources.files import find_files
+from ..modules.sources.listing import find_files
 from ..modules.terminal import say
 from .config import Config
 from .workspace import Workspace
@@ -75,7 +75,7 @@ class InputWatch:
 
 def _data_state(data: DataSettings) -> list[Any]:
     return [
-        (file.name, file.size, _state(Path(file.name)))
+        (file.name, file.size, file.changed)
         for address in (data.address, data.test, data.gold)
         if address and not named_source(address, data)
         for file in find_files(address)
@@ -84,6 +84,4 @@ def _data_state(data: DataSettings) -> list[Any]:
 
 def _state(path: Path) -> list[int]:
     """Unlike the content or the date, it differs even after a change was undone."""
-    # A member of a zip has its archive's state.
-    file = next((place for place in (path, *path.parents) if place.is_file()), None)
-    return [file.stat().st_ino, file.stat().st_ctime_ns] if file else []
+    return [path.stat().st_ino, path.stat().st_ctime_ns] if path.is_file() else []

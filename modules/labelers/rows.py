@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -11,7 +12,7 @@ from etils import epath
 
 from .. import sources
 from ..data import shards
-from ..data.manifest import GOLD, LABEL, LABELER, TEXT
+from ..data.manifest import ABSTAINED, GOLD, LABEL, LABELER, TEXT
 from . import LabelerSettings, label_texts
 
 _NO_LABEL = ""
@@ -46,24 +47,34 @@ def label_shard(
     return dict(counts), abstained
 
 
-def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: str) -> Counter[str]:
-    """Writes one row for each row read. Returns the count of each class, with "" for none."""
-    description, rows = sources.open_rows(data)
-    given = description.labelled
-    counts: Counter[str] = Counter()
+@dataclass
+class Written:
+    classes: Counter[str] = field(default_factory=Counter)
+    # The rows without a label by reason, and where each reason first came up.
+    skipped: Counter[str] = field(default_factory=Counter)
+    first_at: dict[str, str] = field(default_factory=dict)
+
+
+def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: str) -> Written:
+    """Writes one row for each row of the data. One that a run would skip gets no label."""
+    description, rows = sources.open_rows(data, held_out=False)
+    written = Written()
 
     def table() -> Iterator[tuple[Any, ...]]:
         while batch := list(islice(rows, 2048)):
             texts = [row.text for row in batch]
-            answers: Any = [[row.label for row in batch]]
-            if not given:
-                labels, scores = label_texts(labeler, texts)
-                answers = [
-                    [None if r.skip else a for r, a in zip(batch, labels, strict=True)],
-                    scores,
-                ]
-            counts.update(label or _NO_LABEL for label in answers[0])
-            yield from zip(texts, *answers, strict=True)
+            if description.labelled:
+                answers, more = [row.label for row in batch], []
+            else:
+                answers, scores = label_texts(labeler, texts)
+                more = [scores]
+            labels = [None if row.skip else a for row, a in zip(batch, answers, strict=True)]
+            written.classes.update(filter(None, labels))
+            for row in [row for row, label in zip(batch, labels, strict=True) if not label]:
+                written.skipped[row.skip or ABSTAINED] += 1
+                written.first_at.setdefault(row.skip or ABSTAINED, row.where)
+            yield from zip(texts, labels, *more, strict=True)
 
-    sources.write_table(output, [TEXT, LABEL] if given else [TEXT, LABEL, "polarity"], table())
-    return counts
+    columns = [TEXT, LABEL] if description.labelled else [TEXT, LABEL, "polarity"]
+    sources.write_table(output, columns, table(), named_by_user=True)
+    return written

@@ -1,9 +1,8 @@
-"""What a cell means as a text or a class, and how it stays text in a spreadsheet."""
+"""What a cell means as a text, and how it stays text in a spreadsheet."""
 
+import json
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -13,7 +12,12 @@ from .source import MAX_TEXT_LENGTH, too_long
 
 # Leading apostrophes are included so that escaping can be undone without doubt.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?([eE][-+]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
-_PRINTED_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*['"].*['"]\s*\]|\[\d+(,\s*\d+)+\]""")
+# What Reddit leaves of a post that is gone, and a spreadsheet of a formula that failed.
+PLACEHOLDERS = frozenset({
+    "[deleted]", "[removed]", "[ Removed by Reddit ]",
+    "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+    "#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#NOM?", "#VALEUR!", "#N/D",
+})  # fmt: skip
 
 
 def escape_formula(cell: str) -> str:
@@ -32,7 +36,7 @@ def as_string(cell: Any) -> str:
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
         return ""
     if isinstance(cell, bool | list | dict):
-        return orjson.dumps(cell, default=as_string).decode()
+        return as_json(cell).decode()
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     # Spreadsheets, and pandas in a column with gaps, store the class 1 as 1.0.
@@ -41,15 +45,31 @@ def as_string(cell: Any) -> str:
     return str(cell)
 
 
+def as_json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, as_string, orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:  # It refuses integers of more than 64 bits, and deep nesting.
+        try:
+            return json.dumps(value, default=as_string, separators=(",", ":")).encode()
+        except RecursionError:
+            raise InputError("A value is nested too deeply to be written. Remove it.") from None
+
+
 def join_cells(cells: Iterable[Any]) -> str:
     """The one text that a model sees for a row's text cells. Blank ones add no line."""
-    return "\n".join(filter(None, map(as_string, cells)))
+    texts = map(as_string, cells)
+    return "\n".join(text for text in texts if text and not _is_placeholder(text))
+
+
+def _is_placeholder(text: str) -> bool:
+    # Looking up a long text would hash all of it.
+    return len(text) < 30 and text.strip() in PLACEHOLDERS
 
 
 def as_text(cells: Sequence[Any], where: str) -> str | None:
     """The cells joined by line breaks, or None if one holds a list or an object."""
     if len(cells) == 1 and type(cells[0]) is str:
-        text = cells[0]
+        text = "" if _is_placeholder(cells[0]) else cells[0]
     elif any(isinstance(cell, list | dict) for cell in cells):
         return None
     else:
@@ -57,21 +77,3 @@ def as_text(cells: Sequence[Any], where: str) -> str | None:
     if len(text) > MAX_TEXT_LENGTH:
         raise too_long(where)
     return text
-
-
-def as_label(cell: Any, where: str) -> str:
-    if isinstance(cell, list) and len(cell) <= 1:
-        cell = cell[0] if cell else None
-    label = None if isinstance(cell, list | dict) else _tidy_label(as_string(cell))
-    if label is None:
-        raise InputError(
-            f"{where} has several labels, {as_string(cell)[:100]}, and textmill gives each text "
-            "one class. Keep one label in each row, or train one model for each label."
-        )
-    return label
-
-
-@lru_cache(maxsize=4096)
-def _tidy_label(label: str) -> str | None:
-    label = unicodedata.normalize("NFC", " ".join(label.replace("\u200b", "").split()))
-    return None if _PRINTED_LIST.fullmatch(label) else label

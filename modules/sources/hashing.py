@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 
-from .addresses import as_text_files, data_files, named_source
-from .files import find_files
+from .addresses import as_text_files, data_files, named_source, splits_of
+from .files import format_stem
+from .listing import find_files
 from .settings import DataSettings
 
 
@@ -21,9 +22,13 @@ def _identity(address: str, settings: DataSettings) -> Iterator[str]:
         return
     files = find_files(address)
     text_files = as_text_files(address, files, settings)
-    for file in text_files.files if text_files else data_files(files):
-        # Of a name, only what changes the rows counts: a class, or the suffix that picks a reader.
+    files = text_files.files if text_files else data_files(files)
+    # Of a name, only what changes the rows counts: a class, a split, and the suffix of a format.
+    yield ascii(splits_of(files) if len(files) > 1 and not text_files else None)
+    for file in files:
         yield text_files.class_of(file) if text_files else file.suffix
+        if "file" in settings.label_columns:
+            yield format_stem(file.name.rpartition("/")[2])
         digest = hashlib.sha256()
         with file.explaining_failure(), file.open_stored() as stored:
             while block := stored.read(1 << 20):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from .. import terminal
 from ..errors import InputError
 from . import columns
-from .cells import as_label, as_string, as_text
+from .cells import as_string, as_text
+from .labels import TruthSpellings, as_label, refuse_measurements
 from .selection import Part, Parts, Selection, select
 from .settings import DataSettings
 from .source import MALFORMED, Advance, NamedSource, no_rows, unwatched
@@ -22,7 +23,7 @@ class Row(NamedTuple):
     label: str | None
     slices: tuple[str, ...]
     part: Part
-    # Why the row cannot be used: blank_text, blank_label, malformed or repeated_header.
+    # Why the row cannot be used: blank_text, blank_label, rejected, or the source's own reason.
     skip: str | None
     # `file:line`
     where: str
@@ -55,17 +56,17 @@ def _description(parts: Parts) -> Description:
     notes = [note for part in parts.values() for each in part for note in each.source.notes]
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"and {len(notes) - _MAX_NOTES} more notes on the files"]
-    if data.label is None and (likely := columns.likely_label(data.source, data.text)):
+    if not data.label and (likely := columns.likely_label(data.source, data.text)):
         notes.append(f"column `{likely}` looks like a label; pass --label {likely} to learn it")
     headers = [each.source.columns for each in (*parts["data"], *parts.get("test", ()))]
     shared = frozenset(name for name in headers[0] if all(h.count(name) == 1 for h in headers))
-    text, slices = data.names(data.text), data.names(data.slices)
-    return Description(data.label is not None, text, slices, shared, notes)
+    text, slices = columns.names(data.text), columns.names(data.slices)
+    return Description(bool(data.label), text, slices, shared, notes)
 
 
 def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
     """Reading a few rows brings out several labels on a row, or a file read the wrong way."""
-    rows = list(islice(_rows(selection, part, unwatched), count))
+    rows = list(islice(_rows(selection, part, unwatched, TruthSpellings()), count))
     if not rows:
         raise no_rows(selection.source.name)
     broken = [row.where for row in rows if row.skip == MALFORMED]
@@ -75,19 +76,35 @@ def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
             "In a CSV file, put quotes around texts that hold the delimiter, or set data.delimiter "
             "or data.format. In JSON, each row must be an object whose text is a string."
         )
+    refuse_measurements([row.label for row in rows if row.label], selection.source.name)
 
 
-def open_rows(settings: DataSettings) -> tuple[Description, Iterator[Row]]:
-    """One Row for every row read, usable or not, in the order of the files."""
+def open_rows(
+    settings: DataSettings, *, held_out: bool = True
+) -> tuple[Description, Iterator[Row]]:
+    """One Row for every row read, usable or not, in the order of the files.
+
+    Without `held_out`, the test and gold rows are not read.
+    """
     parts = select(settings, prepare=True)
+    if not held_out:
+        parts = {"data": parts["data"]}
     return _description(parts), _all_rows(parts, settings.limit)
 
 
 def _all_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
+    spellings, data = TruthSpellings(), parts["data"][0]
+    if len(parts) > 1 and not isinstance(data.source, NamedSource):
+        # The data names the classes, although the test and gold rows come first.
+        list(
+            islice(
+                _rows(data, "data", unwatched, spellings), min(limit or _FIRST_ROWS, _FIRST_ROWS)
+            )
+        )
     for part, selections in parts.items():
         title = "Reading" if part == "data" else f"Reading the {part} rows"
         if part == "data" and limit:
-            rows = (row for each in selections for row in _rows(each, part, unwatched))
+            rows = (row for each in selections for row in _rows(each, part, unwatched, spellings))
             with terminal.progress(title, limit) as bar:
                 for row in islice(rows, limit):
                     bar.update()
@@ -96,28 +113,39 @@ def _all_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
             total = sum(each.source.size or 0 for each in selections)
             with terminal.progress(title, total or None, selections[0].source.unit) as bar:
                 for each in selections:
-                    yield from _rows(each, part, bar.update)
+                    yield from _rows(each, part, bar.update, spellings)
 
 
-def _rows(selection: Selection, part: Part, advance: Advance) -> Iterator[Row]:
-    texts, labelled = len(selection.text), selection.label is not None
-    wanted = [at for at in (*selection.text, selection.label, *selection.slices) if at is not None]
-    places = [None if at is None else wanted.index(at) for at in selection.slices]
-    no_slices = ("",) * len(places)
-    skip: str | None
-    for where, cells in selection.source.read(wanted, advance):
+def _rows(
+    selection: Selection, part: Part, advance: Advance, spellings: TruthSpellings
+) -> Iterator[Row]:
+    review = selection.review()
+    wanted = [*selection.text, *selection.label, *selection.slices, *review]
+    # Where each group of columns ends among the cells.
+    text_end, label_end, slices_end = accumulate(
+        map(len, (selection.text, selection.label, selection.slices))
+    )
+    label_names = columns.names(selection.label)
+    no_slices = ("",) * len(selection.slices)
+    for where, cells in columns.read(selection.source, wanted, advance):
         if isinstance(cells, str):
             yield Row("", None, no_slices, part, cells, where)
             continue
-        text = as_text(cells[:texts], where)
-        label = as_label(cells[texts], where) if labelled else None
-        slices = no_slices and tuple(
-            ["" if at is None else as_string(cells[at]).strip() for at in places]
-        )
+        text = as_text(cells[:text_end], where)
+        slices = no_slices and tuple([as_string(c).strip() for c in cells[label_end:slices_end]])
+        label = skip = None
+        if review and cells[-1] in ("reject", "ignore"):
+            skip = "rejected"
+        elif len(label_names) == 1:
+            label = as_label(cells[text_end], where)
+        elif label_names:
+            label = as_label(dict(zip(label_names, cells[text_end:label_end], strict=True)), where)
+        if label in spellings.WORDS:
+            label = spellings.of(label)
         if text is None:
             skip = MALFORMED
         elif not text or text.isspace():
             skip = "blank_text"
-        else:
-            skip = "blank_label" if label == "" else None
+        elif label == "":
+            skip = "blank_label"
         yield Row(text or "", label or None, slices, part, skip, where)

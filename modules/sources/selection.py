@@ -1,38 +1,54 @@
 """Which sources make up each part of the data, and which of their columns are taken."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..errors import InputError
 from . import columns
-from .addresses import open_sources
+from .addresses import listing, open_sources
+from .cells import as_string
+from .columns import Column
+from .labels import as_label
+from .nested import first_cells
 from .settings import DataSettings
-from .source import Source
+from .source import NamedSource, Source, unwatched
+from .splits import set_apart
 
 Part = Literal["data", "test", "gold"]
-_FILE_OPTIONS = ("format", "encoding", "delimiter", "quote", "header", "sheet")
+_FILE_OPTIONS = ("format", "encoding", "delimiter", "quote", "escape", "header", "sheet")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """A source, and the positions of the columns to take from it."""
+    """A source, and the columns to take from it."""
 
     source: Source
-    text: list[int]
-    label: int | None
-    # None for a column that a gold file lacks.
-    slices: list[int | None]
+    text: list[Column]
+    # None, one of classes, or one for each class.
+    label: list[Column]
+    slices: list[Column]
 
-    def names(self, positions: list[int] | list[int | None]) -> tuple[str, ...]:
-        return tuple(self.source.columns[at] for at in positions if at is not None)
+    def review(self) -> list[Column]:
+        """Prodigy's column `answer`, in which a person accepts, rejects or ignores each label."""
+        taken = [column.name for column in (*self.text, *self.label)]
+        source = self.source
+        if not self.label or "answer" in taken or "answer" not in source.columns:
+            return []
+        at = source.columns.index("answer")
+        answers = {"?"} if isinstance(source, NamedSource) else first_cells(source, at)
+        is_review = set(map(as_string, answers)) <= {"accept", "reject", "ignore", ""}
+        return [Column("answer", at)] if is_review else []
 
 
 Parts = dict[Part, list[Selection]]
 
 
 def select(settings: DataSettings, *, prepare: bool) -> Parts:
-    first, *others = open_sources(settings.address, settings)
+    training, validation, test = set_apart(open_sources(settings.address, settings))
+    first, *others = training
     data = _select_data(first, settings)
+    if not data.label and not settings.format:
+        _refuse_file_for_each_class(training)
     # Only `address` is cut short, and a source may choose how to read by the limit.
     whole = settings.model_copy(update={"limit": None})
     parts: Parts = {}
@@ -42,58 +58,106 @@ def select(settings: DataSettings, *, prepare: bool) -> Parts:
         sources = open_sources(settings.gold, own_make)
         parts["gold"] = [_select_like(data, source, "gold") for source in sources]
     if settings.test:
-        sources = open_sources(settings.test, whole)
-        parts["test"] = [_select_like(data, source, "test") for source in sources]
-    elif prepare:
+        held_out = open_sources(settings.test, whole)
+        _note(first, test, "left out, as a test set other than that of --test")
+    elif test and all(_shows_labels(data, source) for source in test):
+        held_out = test
+        _note(first, test, "the test set, and not trained on")
+    else:
+        # As in TFDS and GLUE, `validation` stands in for a test set whose labels are secret.
+        held_out, validation = validation, []
+        _note(first, test, "left out, as a test set without labels")
+        _note(first, held_out, "the test set, and not trained on")
+    if prepare and not held_out:
         first.prepare()
-        if split := first.test_split():
-            parts["test"] = [_select_like(data, split, "test")]
-    parts["data"] = [data, *(_select_like(data, source, "data") for source in others)]
+        held_out = [split] if (split := first.test_split()) else []
+    if held_out:
+        parts["test"] = [_select_like(data, source, "test") for source in held_out]
+    parts["data"] = [data, *(_select_like(data, each, "data") for each in others + validation)]
     return parts
 
 
+def _note(first: Source, sources: list[Source], role: str) -> None:
+    if sources:
+        first.notes += (f"{listing([source.name for source in sources])}: {role}",)
+
+
 def _select_data(source: Source, settings: DataSettings) -> Selection:
-    name = settings.label or source.label
-    label = None if name is None else columns.find(source, name, "--label")
+    names = settings.label_columns or ([source.label] if source.label else [])
+    label = [columns.find_label(source, name) for name in names]
     text = columns.find_text(source, settings.text, label)
-    if label in text:
+    if both := [column.name for column in label if column in text]:
         raise InputError(
-            f"Column `{name}` is both the text and the label. Give --text and --label different "
+            f"Column `{both[0]}` is both the text and the label. Give --text and --label different "
             "columns."
         )
-    slices: list[int | None] = [columns.find(source, name, "--slice") for name in settings.slices]
+    slices = [columns.find(source, name, "--slice") for name in settings.slices]
     return Selection(source, text, label, slices)
+
+
+def _refuse_file_for_each_class(sources: list[Source]) -> None:
+    """`spam.txt` and `ham.txt` may be two classes, or two parts of one unlabelled set."""
+    names = [columns.file_stem(source) for source in sources]
+    are_numbered = any(letter.isdigit() for name in names for letter in name)
+    has_one_column = all(len(source.columns) == 1 for source in sources)
+    if len(set(names)) > 1 and has_one_column and not are_numbered:
+        raise InputError(
+            f"The files {listing([source.name for source in sources])} hold only texts, so each "
+            "may be a class. Pass --label file to learn the files' names. To have the labeler "
+            f"label them instead, pass --set data.format={'lines' if sources[0].text else 'csv'}."
+        )
+
+
+def _shows_labels(data: Selection, source: Source) -> bool:
+    """Benchmarks publish their test rows without the column of labels, or with -1 in it."""
+    if not data.label:
+        return True
+    found = columns.look_up(source, data.label[0].name) or columns.look_up(source, "label")
+    if found is None:
+        return False
+    records = columns.read(source, [found], unwatched)
+    labels = (as_label(cells[0], where) for where, cells in records if not isinstance(cells, str))
+    return any(label not in ("", "-1") for label in labels)
 
 
 def _select_like(data: Selection, source: Source, part: Part) -> Selection:
     """Finds the columns of `data` in another source, where they may stand in another order."""
-    if source.columns == data.source.columns and (part != "gold" or data.label is not None):
-        return Selection(source, data.text, data.label, data.slices)
-    names = data.names(data.text)
-    stand_in = columns.by_name(source, "text") if part != "data" else None
-    if stand_in is not None and any(columns.by_name(source, name) is None for name in names):
-        text = [stand_in]
+    in_same_places = source.columns == data.source.columns
+    are_plain = not any(column.pick for column in data.label)
+    if in_same_places and are_plain and (part != "gold" or data.label):
+        return replace(data, source=source)
+
+    def has_all(wanted: list[Column]) -> bool:
+        return all(columns.look_up(source, column.name) for column in wanted)
+
+    # Test and gold rows may have the plain names `text` and `label` instead.
+    plain_text = None if part == "data" else columns.look_up(source, "text")
+    if plain_text and not has_all(data.text):
+        text = [plain_text]
     else:
-        text = columns.find_text(source, names)
-    label = None
-    if data.label is not None:
-        otherwise = None if part == "data" else source.label or "label"
-        label = columns.find(source, data.source.columns[data.label], "--label", otherwise)
-    elif part == "gold":
-        label = _gold_label(source, text)
+        text = columns.find_text(source, columns.names(data.text))
+    plain_label = None if part == "data" else columns.look_up(source, source.label or "label")
+    if data.label and plain_label and not has_all(data.label):
+        label = [plain_label]
+    elif data.label or part != "gold":
+        label = [columns.find_label(source, column.name) for column in data.label]
+    else:
+        label = [_gold_label(source, text)]
     slices = [
-        columns.by_name(source, name) if part == "gold" else columns.find(source, name, "--slice")
-        for name in data.names(data.slices)
+        columns.look_up(source, name) or Column(name, 0, lambda _: "")
+        if part == "gold"
+        else columns.find(source, name, "--slice")
+        for name in columns.names(data.slices)
     ]
     return Selection(source, text, label, slices)
 
 
-def _gold_label(source: Source, text: list[int]) -> int:
+def _gold_label(source: Source, text: list[Column]) -> Column:
     # A gold file may also hold a model's `predicted_label`, which must never stand in for it.
     name = source.label or columns.likely_label(source, text)
-    if name is None or columns.plain(name) not in columns.LABEL_NAMES:
+    if name is None or columns.plain(name) not in (*columns.LABEL_NAMES, *columns.TOOLS_LABELS):
         raise InputError(
             f"The gold file {source.name} has no column `label`. Give it a header with the "
             "columns `text` and `label`."
         )
-    return source.columns.index(name)
+    return columns.find_label(source, name)

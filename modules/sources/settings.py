@@ -7,7 +7,7 @@ from pydantic import PositiveInt, field_validator
 
 from ..section import Section
 
-Format = Literal["csv", "json", "parquet", "xlsx", "fasttext", "lines", "documents"]
+Format = Literal["csv", "json", "parquet", "arrow", "xlsx", "fasttext", "lines", "documents"]
 
 
 class DataSettings(Section):
@@ -17,8 +17,9 @@ class DataSettings(Section):
     address: str | None = None
     # The text's columns, by name or by number from 1; several are joined. Empty: the obvious one.
     text: tuple[str, ...] = ()
-    # The column of classes. Without it, only a source with classes of its own is labelled.
-    label: str | None = None
+    # The column of classes, or a column of 0 and 1 for each class. Without it, only a source with
+    # classes of its own is labelled.
+    label: str | tuple[str, ...] | None = None
     # Rows to test on, with the same columns.
     test: str | None = None
     # Rows labelled by people, with the same columns or with `text` and `label`.
@@ -36,6 +37,8 @@ class DataSettings(Section):
     delimiter: str | None = None
     # The character around cells, or `none` if quotes are ordinary text. Detected if unset.
     quote: str | None = None
+    # How a quote is written inside a quoted cell: `""`, or `\"` as Spark does. Detected if unset.
+    escape: Literal["double", "backslash"] | None = None
     # Whether a table has a row of column names. Detected if unset.
     header: bool | None = None
     # The sheet to read, in a workbook where several hold data.
@@ -49,6 +52,22 @@ class DataSettings(Section):
     bigquery_project: str | None = None
     # A gs:// folder to export a query's result through. Unset: the Storage Read API is used.
     bigquery_temp: str | None = None
+    # A data set of that project for the query's temporary table. Unset: Beam creates one.
+    bigquery_dataset: str | None = None
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        if not self.label:
+            return ()
+        return (self.label,) if isinstance(self.label, str) else self.label
+
+    @field_validator("label")
+    @classmethod
+    def _keep_one_label_plain(cls, value: Any) -> Any:
+        if not isinstance(value, tuple):
+            return value
+        names = tuple(dict.fromkeys(value))
+        return names if len(names) > 1 else next(iter(names), None)
 
     @field_validator("text", "slices", mode="before")
     @classmethod

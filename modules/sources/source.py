@@ -16,6 +16,7 @@ Record = tuple[str, list[Any] | str]
 
 MALFORMED = "malformed"
 REPEATED_HEADER = "repeated_header"
+ABOVE_HEADER = "above_header"
 
 
 class MoreColumns(Exception):
@@ -33,6 +34,10 @@ class Source(ABC):
     # The columns that the source itself marks as its text and its class.
     text: tuple[str, ...] = ()
     label: str | None = None
+    # `train`, `validation` or `test`, if its name says so among other sources.
+    split: str | None = None
+    # Whether a cell can hold an object, with values at dotted paths.
+    can_nest = False
     # Guesses that a person may want to check.
     notes: tuple[str, ...] = ()
 

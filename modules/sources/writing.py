@@ -1,19 +1,15 @@
 """Writes tables as JSON Lines, CSV or TSV."""
 
-import json
-import os
 import re
-import shutil
-import uuid
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import orjson
-
+from .. import atomic
 from ..errors import InputError
-from .cells import as_string, escape_formula
+from .cells import as_json, as_string, escape_formula
 from .files import COMPRESSIONS, format_suffix
+from .overwriting import refuse_inputs, replacing_own
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _BATCH_SIZE = 1 << 18
@@ -21,8 +17,8 @@ _BATCH_SIZE = 1 << 18
 Encoder = Callable[[Sequence[Any]], bytes]
 
 
-def check_output(path: str | Path) -> None:
-    """Raises InputError if `write_table` could not write to `path`."""
+def check_output(path: str | Path, inputs: Iterable[str | None] = ()) -> None:
+    """Raises InputError if `write_table` could not write to `path`, or it is among `inputs`."""
     path = Path(path)
     if format_suffix(path.name) not in (".jsonl", *_DELIMITERS):
         raise InputError(
@@ -33,22 +29,33 @@ def check_output(path: str | Path) -> None:
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write {path.name} in. Create it.")
+    refuse_inputs(str(path), inputs)
 
 
-def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
-    """Replaces `path` only once every row is written, and returns their number."""
+def write_table(
+    path: str | Path,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    named_by_user: bool = False,
+) -> int:
+    """Replaces `path` only once every row is written, and returns their number.
+
+    A path that is `named_by_user` may hold that person's own file, which is never replaced.
+    """
     from xopen import xopen
 
     check_output(path)
-    target = Path(path).resolve()
-    delimiter = _DELIMITERS.get(format_suffix(Path(path).name))
+    path = Path(path)
+    delimiter = _DELIMITERS.get(format_suffix(path.name))
     encode = _csv_encoder(delimiter) if delimiter else _json_encoder(columns)
-    # The draft ends in the same suffix, which tells xopen how to compress.
-    suffix = Path(path).suffix.lower()
-    draft = target.with_name(f".{uuid.uuid4().hex}{suffix}")
+    level = 1 if path.suffix.lower() == ".gz" else None
     count = 0
     try:
-        with xopen(draft, "wb", compresslevel=1 if suffix == ".gz" else None, threads=0) as file:
+        with (
+            replacing_own(path, columns) if named_by_user else atomic.replacing(path) as draft,
+            xopen(draft, "wb", compresslevel=level, threads=0) as file,
+        ):
             batch = bytearray(encode(columns) if delimiter else b"")
             for row in rows:
                 batch += encode(row)
@@ -57,33 +64,17 @@ def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequenc
                     file.write(batch)
                     batch.clear()
             file.write(batch)
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Choose another place for it."
         ) from error
-    finally:
-        draft.unlink(missing_ok=True)
     return count
 
 
 def _json_encoder(columns: Sequence[str]) -> Encoder:
     # An object holds each key once, so a repeated name gets its position added.
     keys = [f"{name}_{at + 1}" if name in columns[:at] else name for at, name in enumerate(columns)]
-    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-
-    def encode(row: Sequence[Any]) -> bytes:
-        record = dict(zip(keys, row, strict=True))
-        try:
-            return orjson.dumps(record, as_string, options)
-        except orjson.JSONEncodeError:  # It refuses integers of more than 64 bits.
-            return json.dumps(record, default=as_string).encode() + b"\n"
-
-    return encode
+    return lambda row: as_json(dict(zip(keys, row, strict=True))) + b"\n"
 
 
 def _csv_encoder(delimiter: str) -> Encoder:

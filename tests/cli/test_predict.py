@@ -38,13 +38,22 @@ def test_a_file_keeps_its_rows_order_and_columns(textmill, model, tmp_path, monk
 def test_a_column_that_first_appears_late_in_json_lines_is_kept(textmill, model, tmp_path):
     rows = [{"text": "refund"}] * 2500 + [{"text": "crash", "late": 1}]
     (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert textmill("predict", "--input", path, "--output", path, *model)[0] == 0
-    written = [json.loads(line) for line in path.read_text().splitlines()]
+    target = tmp_path / "scored.jsonl"
+    assert textmill("predict", "--input", path, "--output", path, *model)[0] == 2
+    for _ in range(2):
+        assert textmill("predict", "--input", path, "--output", target, *model)[0] == 0
+    written = [json.loads(line) for line in target.read_text().splitlines()]
     assert (len(written), written[-1]["late"], written[-1]["predicted_label"]) == (
         2501,
         1,
         "outage",
     )
+
+
+def test_the_text_is_in_the_column_that_the_model_was_trained_on(textmill, model, tmp_path):
+    path = write_csv(tmp_path / "in.csv", [{"text": "refund invoice", "body": "crash timeout"}])
+    assert textmill("predict", "--input", path, *model)[1].startswith("outage")
+    assert textmill("predict", "--input", path, "--text", "text", *model)[1].startswith("billing")
 
 
 def test_explain_shows_the_strongest_word_first_and_no_control_character(textmill, model):

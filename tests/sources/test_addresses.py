@@ -124,6 +124,38 @@ def test_remote_addresses_go_through_beam(bucket, shards, classes, pairs):
         pairs(f"{bucket}/none.csv")
 
 
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [
+        *[(address, "abc") for address in ("e", "e/", "e/**", "e/*", "e/**/*.csv", "e/**.csv")],
+        ("e/*.csv", "a"),
+        ("e/*/*.csv", "b"),
+        ("e/m*", "bc"),
+        ("e/may [1]/", "bc"),
+    ],
+)
+def test_a_bucket_is_searched_as_a_disk_is(address, expected, bucket, save, tmp_path, read):
+    files = {"e/a.csv": "a", "e/may [1]/b.csv": "b", "e/may [1]/x/c.csv": "c", "e2/d.csv": "d"}
+    for name, text in (files | {"e/.old/z.csv": "z"}).items():
+        save(name, f"text,label\n{text},x\n")
+    for root in (bucket, tmp_path):
+        assert "".join(row.text for row in read(f"{root}/{address}")) == expected
+
+
+@pytest.mark.parametrize("workspace", ["", "own/", "old/copy/"])
+def test_a_workspace_is_never_data(workspace, bucket, save, tmp_path, monkeypatch, pairs):
+    save("job/t.csv", "text,label\nmine,a\n")
+    save(f"job/{workspace}workspace.json", "{}")
+    sample = save(f"job/{workspace}runs/0001/to_label.csv", "text,label\nsampled,b\n")
+    save("job/exported/1/saved_model.pb", "")
+    save("job/exported/1/assets.extra/card.json", "{}")
+    monkeypatch.chdir(tmp_path / "job")
+    archive = shutil.make_archive(str(tmp_path / "job"), "zip")
+    for address in (".", "*", "**/*.csv", f"{bucket}/job", archive):
+        assert pairs(address, label="label") == [("mine", "a")]
+    assert pairs(sample, label="label") == [("sampled", "b")]
+
+
 def test_an_unknown_scheme_is_refused(read):
     with pytest.raises(InputError, match="Cannot open nowhere://"):
         read("nowhere://b/t.csv")

@@ -14,13 +14,22 @@ RESULT = [
 ]
 
 
+def fail(_, cause):
+    """Raises, inside a step, what `apache_beam.io.gcp.bigquery_tools` does."""
+    from apitools.base.py.exceptions import HttpForbiddenError
+
+    if cause == "job":
+        raise RuntimeError("BigQuery job 1 failed. Error Result: division by zero")
+    raise HttpForbiddenError({"status": "403"}, f"User does not have {cause} permission", "url")
+
+
 @pytest.fixture(autouse=True)
 def service(monkeypatch):
     import apache_beam as beam
     from apache_beam.io.gcp import bigquery as connector
     from google.cloud import bigquery
 
-    service = SimpleNamespace(error=None, reads=[])
+    service = SimpleNamespace(error=None, reads=[], beams_error=None)
 
     def query(sql):
         if service.error:
@@ -31,7 +40,8 @@ def service(monkeypatch):
 
     def read_result(**options):
         service.reads.append(options)
-        return beam.Create(RESULT, reshuffle=False)
+        rows = beam.Create(RESULT, reshuffle=False)
+        return rows | beam.Map(fail, service.beams_error) if service.beams_error else rows
 
     monkeypatch.setattr(
         bigquery, "Client", lambda project: SimpleNamespace(project=project, query=query)
@@ -67,6 +77,25 @@ def test_failures_are_explained(service, read):
     service.error = DefaultCredentialsError("No credentials")
     with pytest.raises(InputError, match="gcloud auth"):
         read(QUERY)
+
+
+@pytest.mark.parametrize(
+    ("cause", "message"),
+    [
+        ("job", "division by zero.*Check the query"),
+        ("bigquery.datasets.create", "right to create one.*data.bigquery_dataset"),
+    ],
+)
+def test_beams_failures_are_explained(cause, message, service, read):
+    service.beams_error = cause
+    with pytest.raises(InputError, match=message):
+        read(QUERY)
+
+
+def test_a_data_set_can_be_named_for_the_temporary_table(service, read):
+    read(QUERY, bigquery_project="paying", bigquery_dataset="scratch")
+    reference = service.reads[0]["temp_dataset"]
+    assert (reference.projectId, reference.datasetId) == ("paying", "scratch")
 
 
 def test_a_result_is_never_taken_from_the_cache():

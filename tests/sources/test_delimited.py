@@ -113,7 +113,7 @@ def test_a_file_of_mostly_malformed_rows_is_refused(save, read):
 
 
 def test_labels_stay_strings(save, read):
-    labels = ["01", "1", "NA", "None", "1.0"]
+    labels = ["01", "1", "NA", "None", "1.5", "1.50", "[bug]", "[0, 1)"]
     path = save("t.csv", table([("some text", label) for label in labels]))
     assert [row.label for row in read(path, label="team")] == labels
 
@@ -172,3 +172,62 @@ def test_published_files_read_in_full(name, text, label, rows, classes, real_dat
     found = read(real_data / name, text=text, label=label)
     assert [row.skip for row in found] == [None] * rows
     assert len({row.label for row in found}) == classes
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_lone_carriage_return_ends_no_row(end, save, pairs):
+    rows = ["text,label", "one\rtwo,a", 'three\rfour,"b, c"', "five,a"]
+    expected = [("one\rtwo", "a"), ("three\rfour", "b, c"), ("five", "a")]
+    assert pairs(save("t.csv", end.join(rows) + end), label="label") == expected
+    assert pairs(save("t.txt", f"one\rtwo{end}three{end}")) == [("one\rtwo", None), ("three", None)]
+
+
+def test_full_rows_above_the_header_are_used_or_counted(save, pairs):
+    content = "a,one\nb,two\nlabel,text\na,three\n"
+    assert pairs(save("t.csv", content), label="label") == [
+        ("one", "a"),
+        ("two", "b"),
+        ("three", "a"),
+    ]
+    content = "Report\nExported by,Ann\nlabel,text\na,three\n"
+    assert pairs(save("t.csv", content), label="label") == ["above_header", ("three", "a")]
+
+
+@pytest.mark.parametrize("first", [("How do I pay?", "question"), ("Thanks a lot", "praise")])
+def test_a_first_row_of_a_rare_class_is_no_header(first, save, pairs):
+    rows = [first, *TICKETS * 4]
+    assert pairs(save("t.csv", table(rows, header=())), text=1, label=2) == rows
+
+
+@pytest.mark.parametrize("delimiter", " ,")
+def test_texts_that_would_be_cut_at_the_delimiter_are_refused(delimiter, save, read):
+    content = "a one two\nb one two\na one\nb one two\na one\n".replace(" ", delimiter)
+    with pytest.raises(InputError, match="would be cut there"):
+        read(save("t.txt", content), text=2, label=1, delimiter=delimiter)
+
+
+SPARK = r""""say \"no\", twice",a
+C:\temp\new,b
+\\host\share,a
+"C:\\temp, \"x\"",b
+"""
+FROM_SPARK = ['say "no", twice', r"C:\temp\new", r"\\host\share", r'C:\temp, "x"']
+
+
+@pytest.mark.parametrize("before", [0, 300])
+def test_sparks_escapes_leave_other_backslashes(before, save, read):
+    path = save("t.csv", "text,label\n" + "plain,a\n" * before + SPARK)
+    assert [row.text for row in read(path, label="label")[before:]] == FROM_SPARK
+
+
+def test_an_escape_beyond_the_first_look_needs_a_setting(save, read):
+    path = save("t.csv", "text,label\n" + f"{'word ' * 1000},a\n" * 500 + SPARK)
+    with pytest.raises(InputError, match=r"t.csv:502 .* Set data.escape"):
+        read(path, label="label")
+    assert [row.text for row in read(path, label="label", escape="backslash")[500:]] == FROM_SPARK
+
+
+def test_an_unusual_delimiter_is_declared_or_asked_for(save, pairs):
+    assert pairs(save("t.csv", "sep=~\n" + table(delimiter="~")), label="team") == TICKETS
+    with pytest.raises(InputError, match=r"If `~` stands between its columns, set data.delimiter"):
+        pairs(save("t.csv", "text~label\nhello~a\n"), label="label")

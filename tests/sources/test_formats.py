@@ -28,6 +28,12 @@ FILES = {
     "pandas.json": json.dumps(
         {key: {at: record[key] for at, record in enumerate(RECORDS)} for key in RECORDS[0]}
     ),
+    "filtered.json": json.dumps(
+        {key: {at: record[key] for at, record in enumerate(RECORDS, 5)} for key in RECORDS[0]}
+    ),
+    "index.json": json.dumps({f"id{at}": record for at, record in enumerate(RECORDS)}, indent=1),
+    "split.json": json.dumps({"columns": ["text", "label"], "index": [0, 1, 2], "data": ROWS}),
+    "children.json": json.dumps([record | {"items": RECORDS[:1]} for record in RECORDS]),
     "columns.json": json.dumps({key: [record[key] for record in RECORDS] for key in RECORDS[0]}),
     "t.jsonl.gz": gzip.compress(LINES.encode()),
     "t.jsonl.bz2": bz2.compress(LINES.encode()),
@@ -64,6 +70,12 @@ def test_an_array_is_read_across_blocks(save, read, monkeypatch):
         ("t.parquet", "text,label\n", "Cannot read"),
         ("t.xlsx", b"PK\x03\x04 and no more", "Cannot read"),
         ("t.zip", "not a zip", "Cannot read"),
+        ("t.xls", "<html><body><table>", "is HTML"),
+        ("t.arff", "% Tickets\n@RELATION tickets\n", "ARFF"),
+        ("t.parquet", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        ("t.feather", b"ARROW1\0\0 and no more", "Cannot read"),
+        ("t.json", '[{"text": "x"},\n{"n": ' + "9" * 5000 + "}]", "t.json:2 holds a number"),
+        ("t.json", '[{"text": "x"},\n{"n": ' + "[" * 5000, "t.json:2 .* nested"),
         ("t.tar", b"\0" * 257 + b"ustar", "Unpack it"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "neither text nor"),
     ],
@@ -140,6 +152,46 @@ def test_parquet_from_hugging_face_has_its_class_names(tmp_path, pairs):
     table = pyarrow.table({"text": ["a", "b"], "label": [1, -1]}, metadata=metadata)
     pyarrow.parquet.write_table(table, tmp_path / "t.parquet")
     assert pairs(tmp_path / "t.parquet", label="label") == [("a", "pos"), "blank_label"]
+
+
+@pytest.mark.parametrize("writer", [pyarrow.ipc.new_file, pyarrow.ipc.new_stream])
+def test_a_folder_that_hugging_face_saved(writer, save, tmp_path, pairs):
+    features = {"label": {"_type": "ClassLabel", "names": ["neg", "pos"]}}
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pyarrow.table({"text": ["a", "b"], "label": [1, 0]}, metadata=metadata)
+    with writer(str(tmp_path / "data-00000-of-00001.arrow"), table.schema) as file:
+        file.write_table(table, max_chunksize=1)
+    for name in ("state.json", "dataset_info.json"):
+        save(name, '{"features": {}}')
+    assert pairs(tmp_path, label="label") == [("a", "pos"), ("b", "neg")]
+
+
+def test_a_lone_record_is_not_replaced_by_its_items(save, pairs):
+    path = save("t.json", json.dumps({"text": "order", "label": "a", "items": RECORDS}))
+    assert pairs(path, label="label") == [("order", "a")]
+
+
+def test_a_merged_cell_covers_its_rows(tmp_path, pairs):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:C2", "Survey")
+        sheet.write_column("B3", ["text", "one", "two", "three"])
+        sheet.write("C3", "label")
+        sheet.merge_range("C4:C5", "a")
+    assert pairs(tmp_path / "t.xlsx", label="label") == [("one", "a"), ("two", "a"), "blank_label"]
+
+
+@pytest.mark.parametrize("has_value", [True, False])
+def test_a_far_cell_is_named_unless_it_only_has_a_style(has_value, tmp_path, pairs):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "one"])
+        sheet.write("Z1048576", "x" if has_value else "", book.add_format({"bold": True}))
+    if has_value:
+        with pytest.raises(InputError, match=r"stray cell .* at Z1048576"):
+            pairs(tmp_path / "t.xlsx")
+    else:
+        assert pairs(tmp_path / "t.xlsx") == [("one", None)]
 
 
 def workbook(path, **sheets):

@@ -97,3 +97,39 @@ def test_a_bad_output_is_refused_before_any_row_is_taken(name, message, tmp_path
     with pytest.raises(InputError, match=message):
         write_table(tmp_path / name, ["text"], rows)
     assert next(rows) == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "trained_on", "expected"),
+    [
+        ("t.csv", "Body,text,Title\nb,x,t\n", ["title", "body"], "t\nb"),
+        ("t.txt", "title,summary\nt,s\n", ["title", "summary"], "t\ns"),
+        ("t.txt", "Well, yes\n", ["title", "body"], "Well, yes"),
+        ("t.txt", "Well, yes\n", ["2"], "Well, yes"),
+        ("t.csv", "a,Well yes.\n", ["2"], "Well yes."),
+        ("t.csv", "id,text\n1,x\n", ["body"], "x"),
+        ("t.jsonl", '{"in": {"text": "x"}}', ["in.text"], "x"),
+    ],
+)
+def test_the_text_is_read_as_in_training(name, content, trained_on, expected, save):
+    table = open_table(save(name, content), DataSettings(), trained_on=trained_on)
+    assert list(table.texts()) == [text for _, text in table] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("header", "trained_on"), [("id,body", ["title", "body"]), ("id,body", ["title"])]
+)
+def test_a_file_without_the_trained_columns_is_refused(header, trained_on, save):
+    with pytest.raises(InputError, match=r"trained on `title`.* no column `title`.*--text"):
+        open_table(save("t.csv", f"{header}\n1,x\n"), DataSettings(), trained_on=trained_on)
+
+
+def test_texts_alone_need_no_other_column(tmp_path):
+    import pyarrow.parquet
+
+    beyond_pythons_dates = pyarrow.array([2**62], pyarrow.timestamp("us"))
+    table = pyarrow.table({"text": ["x"], "day": beyond_pythons_dates})
+    pyarrow.parquet.write_table(table, tmp_path / "t.parquet")
+    assert list(opened(tmp_path / "t.parquet").texts()) == ["x"]
+    with pytest.raises(InputError, match="Cannot read"):
+        list(opened(tmp_path / "t.parquet"))

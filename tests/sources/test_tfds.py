@@ -1,7 +1,10 @@
 """TFDS's real builders on made-up corpora. Only the download is replaced."""
 
+import errno
 import io
 import json
+import os
+import random
 import socket
 import tarfile
 import threading
@@ -12,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from textmill.modules.errors import InputError
 from textmill.modules.sources import DataSettings, describe, fingerprint, open_rows
-from textmill.modules.sources.services import tfds
+from textmill.modules.sources.services import download, tfds
 
 POSTS = [
     {"author": "someone", "content": f"post {n} é", "summary": "s", "subreddit": f"sub{n % 2}"}
@@ -54,15 +57,21 @@ def downloads(monkeypatch):
 def server():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(server.status)
+            server.asked.append(self.headers)
+            mishap = server.mishaps.pop(0) if server.mishaps else None
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if server.ranges else 0
+            body = server.body[start:]
+            self.send_response(503 if mishap == "busy" else 206 if start else server.status)
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             with suppress(ConnectionError):
-                self.wfile.write(server.body)
+                self.wfile.write(body[: len(body) // 2] if mishap else body)
                 server.sent_all = True
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/corpus.zip"
         server.status, server.sent_all = 200, False
+        server.asked, server.mishaps, server.ranges = [], [], True
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -147,6 +156,48 @@ def test_a_wrong_download_is_explained(status, body, message, server, read):
     server.status, server.body = status, body
     with pytest.raises(InputError, match=message):
         read("tfds:reddit", limit=100, reddit_url=server.url)
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_download_says_who_asks_and_outlasts_mishaps(ranges, server):
+    server.body, server.ranges = random.Random(0).randbytes(500_000), ranges
+    server.mishaps = ["busy", "cut", "cut"]
+    with download.stream(server.url, "the set", "") as blocks:
+        assert b"".join(blocks) == server.body
+    assert [asked["User-Agent"].split("/")[0] for asked in server.asked] == ["textmill"] * 4
+
+
+def test_tfds_downloads_under_textmills_name_too(server, monkeypatch, read):
+    from tensorflow_datasets.datasets.reddit import reddit_dataset_builder as reddit
+
+    server.body = archive()
+    monkeypatch.setattr(reddit.Builder, "url_infos", {})
+    monkeypatch.setattr(reddit, "_URL", server.url)
+    assert len(read("tfds:reddit")) == len(POSTS)
+    assert {asked["User-Agent"].split("/")[0] for asked in server.asked} == {"textmill"}
+
+
+@pytest.mark.parametrize("stage", ["checking", "downloading", "extracting", "writing"])
+def test_a_full_disk_is_reported_as_that(stage, downloads, monkeypatch, read):
+    import tensorflow as tf
+    from tensorflow_datasets.core import utils
+    from tensorflow_datasets.core.download import DownloadManager, extractor
+
+    full = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    errors = {
+        "downloading": full,
+        "extracting": extractor.ExtractError(f"Error while extracting a to b: {full}"),
+        "writing": tf.errors.ResourceExhaustedError(None, None, f"shard; {full.strerror}"),
+    }
+
+    def fail(*_):
+        raise errors[stage]
+
+    downloads(None)
+    monkeypatch.setattr(DownloadManager, "download_and_extract", fail)
+    monkeypatch.setattr(utils, "has_sufficient_disk_space", lambda *_, **__: stage in errors)
+    with pytest.raises(InputError, match=r"too full.*40 GB.*data.tfds_dir"):
+        read("tfds:reddit")
 
 
 @pytest.mark.parametrize("limit", [None, 10])

@@ -1,68 +1,87 @@
 """Picks the reader for a file, by its first bytes and its suffix."""
 
+import codecs
 import re
 
 from ...errors import InputError
-from ..files import File
+from ..files import CSV_SUFFIXES, JSON_SUFFIXES, File
 from ..settings import DataSettings, Format
 from ..source import Source, no_rows
+from .arrow import Arrow, Parquet
 from .decoding import HEAD_SIZE, TextFile
 from .delimited import Delimited
 from .header import HEAD_ROWS, has_columns
-from .json_records import JsonRecords, parse_lines
+from .json_records import open_json, parse_lines
 from .lines import FASTTEXT_LABEL, FastText, Lines
-from .parquet import Parquet
 from .workbook import Workbook
 
-CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_SUFFIXES = (*CSV_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet", ".pq")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARROW_STARTS = (b"ARROW1\0", b"\xff\xff\xff\xff")
+# Files that would otherwise be misread, or refused for the wrong reason, by how they start.
+_SAVE = "Save the table as CSV, JSON Lines, Parquet or xlsx."
+_OTHER_KINDS = {
+    r"(?s).{257}ustar[\0 ]|.{257}ustar$": "a tar archive. Unpack it, and give the folder.",
+    r"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it, and give the folder.",
+    r"version https://git-lfs": "a pointer of Git LFS, not the data. Run `git lfs pull`.",
+    r"(?i)\s*(<!doctype html|<html|<table|<meta )": f"HTML, whatever its name says. {_SAVE}",
+    r"\s*<\?xml": f"XML. {_SAVE}",
+    r"(?i)(\s*%.*\n)*\s*@relation\s": f"in Weka's format, ARFF. {_SAVE}",
+    r"SQLite format 3": f"an SQLite database. {_SAVE}",
+    r"FEA1|Obj\x01|\x80[\x02-\x05]": f"Feather 1, Avro or a pickle. {_SAVE}",
+    r"%PDF-|\{\\rtf": f"a PDF or RTF document. {_SAVE}",
+}
 
 
-def open_file(file: File, settings: DataSettings) -> Source:
+def open_file(file: File, settings: DataSettings) -> list[Source]:
+    """One source, except for a JSON file that holds several splits."""
     with file.open() as content:
         head = content.read(HEAD_SIZE)
-    if head[257:262] == b"ustar":
-        raise InputError(f"{file.name} is a tar archive. Unpack it, and give the folder.")
     if not head:
         raise no_rows(file.name)
+    if not settings.format:
+        _refuse_other_kinds(file, head[:20_000].removeprefix(codecs.BOM_UTF8).decode("latin-1"))
     if settings.format == "parquet" or head.startswith(b"PAR1\x15") or file.suffix == ".parquet":
-        return Parquet(file)
+        return [Parquet(file)]
+    if settings.format == "arrow" or head.startswith(_ARROW_STARTS):
+        return [Arrow(file)]
     if settings.format == "xlsx" or head.startswith(_WORKBOOK_STARTS):
-        return Workbook(file, settings)
+        return [Workbook(file, settings)]
     text = TextFile.of(file, head, settings.encoding)
     if not text.head.strip():
         raise no_rows(file.name)
-    return _open_text(text, settings)
-
-
-def _open_text(text: TextFile, settings: DataSettings) -> Source:
     kind = settings.format or _text_format(text, settings)
     if kind == "json":
-        return JsonRecords(text)
+        return open_json(text, settings)
     if kind == "fasttext":
-        return FastText(text)
-    if kind == "lines":
-        return Lines(text, settings)
-    return Delimited(text, settings)
+        return [FastText(text)]
+    return [Lines(text, settings) if kind == "lines" else Delimited(text, settings)]
+
+
+def _refuse_other_kinds(file: File, start: str) -> None:
+    for pattern, kind in _OTHER_KINDS.items():
+        if re.match(pattern, start):
+            raise InputError(f"{file.name} is {kind}")
 
 
 def _text_format(text: TextFile, settings: DataSettings) -> Format:
-    first = text.head.lstrip().partition("\n")[0]
+    lines = [line.strip() for line in text.head_lines()[:HEAD_ROWS] if line.strip()]
+    first = lines[0] if lines else text.head.strip()
     if text.file.suffix in JSON_SUFFIXES:
         return "json"
     if first[0] == "{" and next(parse_lines([first.encode()]))[1]:
         return "json"
-    if text.file.suffix in CSV_SUFFIXES or settings.delimiter:
+    named = {*settings.text, *settings.label_columns, *settings.slices}
+    by_number = any(name.isdecimal() for name in named)
+    is_table = text.file.suffix in CSV_SUFFIXES or bool(settings.delimiter)
+    if first.lstrip('"').startswith("__label__") and not (is_table and by_number):
+        return "fasttext"
+    if is_table or first.startswith("sep="):
         return "csv"
-    lines = [line for line in text.head_lines()[:HEAD_ROWS] if line.strip()]
     if sum(bool(FASTTEXT_LABEL.search(line)) for line in lines) > len(lines) / 2:
         return "fasttext"
-    # Sentences have commas too, so other suffixes need more to count as a table.
-    needs_columns = settings.label or settings.slices or {*settings.text} - {"text", "1"}
-    has_tabs = sum("\t" in line.strip() for line in lines) > len(lines) / 2
-    cells = re.split(r'"?[,;|\t]"?', first.strip().strip('"'))
+    cells = re.split(r'"?[,;|\t]"?', first.strip('"'))
     has_header = len(cells) > 1 and has_columns([cells], settings)
+    # Sentences have commas too, so other suffixes need more to count as a table.
+    needs_columns = named - {"text", "1", "file"}
+    has_tabs = sum("\t" in line for line in lines) > len(lines) / 2
     return "csv" if needs_columns or has_tabs or has_header else "lines"

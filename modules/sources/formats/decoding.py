@@ -2,9 +2,11 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO
 
 from ...errors import InputError
@@ -39,22 +41,31 @@ class TextFile:
             f"{self.file.name} is read as {self.encoding}; if that is wrong, set data.encoding",
         )
 
+    @cached_property
+    def _line_end(self) -> str:
+        """As `open` takes it. A lone CR ends a line only in the files of old Macs."""
+        first_ends_in_cr = re.match(r"[^\r\n]*\r++(?!\n)", self.head)
+        if not first_ends_in_cr:
+            return "\n"
+        lone_crs = self.head.count("\r") - self.head.count("\r\n")
+        return "\n" if self.head.count("\n") > lone_crs and self.head[-1] != "\r" else ""
+
     def head_lines(self) -> list[str]:
-        return io.StringIO(self.head, newline="").readlines()
+        return io.StringIO(self.head, newline=self._line_end).readlines()
 
     @contextmanager
     def open(self, advance: Advance) -> Iterator[IO[str]]:
         """The text, with its line ends as they are."""
         try:
             with self.file.open(advance) as content:
-                yield io.TextIOWrapper(content, self.encoding, newline="")
+                yield io.TextIOWrapper(content, self.encoding, newline=self._line_end)
         except UnicodeError as error:
             where = f"{self.file.name}:{self._first_undecodable_line()}"
             raise undecodable(where, self.encoding) from error
 
     def _first_undecodable_line(self) -> int:
         with self.file.open() as content:
-            lines = io.TextIOWrapper(content, self.encoding, "replace", newline="")
+            lines = io.TextIOWrapper(content, self.encoding, "replace", newline=self._line_end)
             return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)
 
 

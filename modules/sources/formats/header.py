@@ -17,8 +17,8 @@ _FEW_WORDS = re.compile(r"\S+( \S+){0,3}")
 
 def given_names(settings: DataSettings) -> set[str]:
     """The column names in the settings. A number is a position, not a name."""
-    names = (*settings.text, *settings.slices, settings.label or "")
-    return {plain(name) for name in names if name and not name.isdecimal()}
+    names = (*settings.text, *settings.slices, *settings.label_columns)
+    return {plain(name) for name in names if not name.isdecimal()}
 
 
 def header_names(settings: DataSettings) -> set[str]:
@@ -43,6 +43,8 @@ class Head:
         self._settings = settings
         tidy = ([as_string(cell).strip() for cell in row] for row in first_rows)
         self.rows = {at: row for at, row in enumerate(tidy) if any(row)}
+        # Numbers in the settings suggest that there is no header.
+        self._by_number = any(name.isdecimal() for name in settings.text)
         self._early = list(self.rows)[:_MAX_TITLE_ROWS]
 
     def below(self, at: int) -> list[list[str]]:
@@ -51,10 +53,10 @@ class Head:
     def table_start(self) -> int:
         """Rows of one cell are a title if a header follows them; otherwise they are records."""
         top = self._early[0]
-        has_one_column = commonest(map(_filled, self.rows.values())) == 1
+        has_one_column = commonest(map(filled, self.rows.values())) == 1
         if has_one_column or self._settings.header is False:
             return top
-        first_wide = next((at for at in self._early if _filled(self.rows[at]) > 1), top)
+        first_wide = next((at for at in self._early if filled(self.rows[at]) > 1), top)
         return first_wide if self._looks_like_names(first_wide) else top
 
     def row_with_known_names(self) -> int | None:
@@ -66,13 +68,15 @@ class Head:
 
     def _header_score(self, at: int, table_start: int) -> int:
         names = {plain(cell) for cell in self.rows[at] if len(cell) < 200}
-        given = len(names & given_names(self._settings))
+        given = given_names(self._settings)
         known = len(names & header_names(self._settings))
         # One usual name proves little: a text or a class can be the word `review`.
-        is_weak = not given and known < 2
-        if is_weak and (at > table_start or self._recurs(at)):
+        is_weak = given.isdisjoint(names) and known < 2
+        if is_weak and (at > table_start or self.recurs(at)):
             return 0
-        return 2 * given + known
+        if is_weak and self._by_number and not self._has_short_names(at):
+            return 0
+        return known + (2 * len(given) if given <= names else 0)
 
     def is_unknown_header(self, at: int) -> bool:
         """Whether a row without a known name is a header all the same."""
@@ -81,16 +85,18 @@ class Head:
             return True  # pandas numbers unnamed columns from 0.
         if len(row) == 1 and " " in row[0]:
             return False
-        # Numbers in the settings say that there is no header, and a few rows cannot disprove it.
-        by_number = any(name.isdecimal() for name in self._settings.text)
-        if by_number and len(self.below(at)) < 20:
+        if self._by_number and not (self._has_short_names(at) and len(self.below(at)) >= 20):
             return False
         return self._looks_like_names(at)
 
-    def _looks_like_names(self, at: int) -> bool:
-        return all(_could_be_name(cell) for cell in self.rows[at] if cell) and not self._recurs(at)
+    def _has_short_names(self, at: int) -> bool:
+        cells = filter(None, self.rows[at])
+        return all(_could_be_name(cell) and cell.count(" ") < 2 for cell in cells)
 
-    def _recurs(self, at: int) -> bool:
+    def _looks_like_names(self, at: int) -> bool:
+        return all(_could_be_name(cell) for cell in self.rows[at] if cell) and not self.recurs(at)
+
+    def recurs(self, at: int) -> bool:
         """Whether a cell comes again further down its column, as a class does and a name not."""
         row = self.rows[at]
         others = [other for other in self.below(at) if other != row]
@@ -104,7 +110,7 @@ def _could_be_name(cell: str) -> bool:
     return is_short and not _NUMBER.fullmatch(cell) and not cell.endswith((".", "!", "?"))
 
 
-def _filled(row: list[str]) -> int:
+def filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 

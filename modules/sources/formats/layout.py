@@ -2,27 +2,42 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ..cells import as_string
 from ..columns import numbered
 from ..settings import DataSettings
-from ..source import MALFORMED, REPEATED_HEADER, Record, no_rows
-from .header import HEAD_ROWS, Head, commonest
+from ..source import ABOVE_HEADER, MALFORMED, REPEATED_HEADER, Record, no_rows
+from .header import HEAD_ROWS, Head, commonest, filled
+
+# A row at the top is a `record`, or as full as one but `unlike` those below, or else it is a
+# `title` or the header, and passed over.
+Kind = Literal["record", "unlike", "title"]
 
 
 @dataclass(frozen=True)
 class Layout:
     columns: tuple[str, ...]
-    # The rows before the first record: a title and the header.
-    skipped: int
+    # What each row is, up to the header.
+    top: tuple[Kind, ...]
     header: list[Any] | None
     notes: tuple[str, ...]
 
     def records(
         self, name: str, rows: Iterable[tuple[int, list[Any] | None]], wanted: Sequence[int]
     ) -> Iterator[Record]:
-        """The records among `rows`, which come with their line and start after `skipped`."""
+        """The records among all the file's `rows`, which come with their line."""
+        rows = iter(rows)
+        for kind, (line, row) in zip(self.top, rows, strict=False):
+            if kind == "record":
+                yield from self._records(name, [(line, row)], wanted)
+            elif kind == "unlike":
+                yield f"{name}:{line}", ABOVE_HEADER
+        yield from self._records(name, rows, wanted)
+
+    def _records(
+        self, name: str, rows: Iterable[tuple[int, list[Any] | None]], wanted: Sequence[int]
+    ) -> Iterator[Record]:
         width, header = len(self.columns), self.header
         for line, row in rows:
             if row is not None and len(row) != width:
@@ -62,18 +77,29 @@ def find_layout(name: str, first_rows: list[list[Any]], settings: DataSettings) 
         has_header = head.is_unknown_header(start)
         if has_header:
             notes.append(f"{name}: the first row is taken for a header; else set data.header=false")
-    if start > min(head.rows):
-        title = " ".join(head.rows[min(head.rows)]).strip()[:40]
-        notes.insert(0, f"{name}: `{title}` is taken for a title above the table")
+    top = _kinds_above(head, start)
+    if titles := [head.rows[at] for at in head.rows if at < start and top[at] != "record"]:
+        title = " ".join(titles[0]).strip()[:40]
+        more = f", with {len(titles) - 1} more lines" if titles[1:] else ""
+        notes.insert(0, f"{name}: `{title}` is taken for a title above the table{more}")
 
     first, below = head.rows[start], head.below(start)
     if not has_header:
         width = commonest(len(row) for row in (first, *below))
-        return Layout(numbered(width), start, None, tuple(notes))
-    if not below and len(first_rows) < HEAD_ROWS:
+        return Layout(numbered(width), top, None, tuple(notes))
+    if not below and "record" not in top and len(first_rows) < HEAD_ROWS:
         raise no_rows(name)
     columns = ("", *first) if _has_row_numbers(first, below) else tuple(first)
-    return Layout(columns, start + 1, first_rows[start], tuple(notes))
+    return Layout(columns, (*top, "title"), first_rows[start], tuple(notes))
+
+
+def _kinds_above(head: Head, start: int) -> tuple[Kind, ...]:
+    wide = [at for at in head.rows if at < start and filled(head.rows[at]) > 1]
+    full = [at for at in wide if filled(head.rows[at]) >= filled(head.rows[start])]
+    if any(head.recurs(at) for at in full):
+        # A file that was sorted with its header has records above it.
+        return tuple("record" if at in wide else "title" for at in range(start))
+    return tuple("unlike" if at in full else "title" for at in range(start))
 
 
 def _has_row_numbers(header: list[str], below: list[list[str]]) -> bool:

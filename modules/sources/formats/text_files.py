@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...errors import InputError
-from ..files import File
+from ..files import File, encodable
 from ..settings import DataSettings
 from ..source import MALFORMED, MAX_TEXT_LENGTH, Advance, Record, Source, too_long
 from .decoding import encoding_of, undecodable
@@ -33,7 +33,7 @@ class TextFiles(Source):
 
     def read(self, wanted: Sequence[int], advance: Advance) -> Iterator[Record]:
         for file in self.files:
-            name, text = _encodable(file.name), self._text(file)
+            name, text = encodable(file.name), self._text(file)
             advance(file.size)
             cells = {"text": text, "label": self.class_of(file), "file": name}
             yield name, MALFORMED if text is None else [cells[self.columns[at]] for at in wanted]
@@ -53,11 +53,6 @@ class TextFiles(Source):
             raise undecodable(file.name, encoding or "") from error
 
 
-def _encodable(name: str) -> str:
-    """A name that is not UTF-8 arrives with lone surrogates."""
-    return name.encode(errors="replace").decode()
-
-
 def _classes(address: str, files_in: Counter[str]) -> dict[str, str]:
     """The class of each class folder. Files may lie beside those folders, but not deeper."""
     paths = {name: PurePosixPath(name) for name in files_in}
@@ -70,4 +65,4 @@ def _classes(address: str, files_in: Counter[str]) -> dict[str, str]:
             f"{address} has texts on several levels or in several sets of folders ({found}). "
             "Give the one folder that holds a folder for each class, and a test set with --test."
         )
-    return {name: _encodable(path.name) for name, path in paths.items() if path != level}
+    return {name: encodable(path.name) for name, path in paths.items() if path != level}

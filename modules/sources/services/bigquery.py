@@ -1,5 +1,6 @@
 """The result of a BigQuery query, read by TFX's own extension."""
 
+import re
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -11,9 +12,31 @@ from typing import Any
 import orjson
 
 from ...errors import InputError
-from ..cells import as_string
+from ..cells import as_json
 from ..settings import DataSettings
 from ..source import Advance, NamedSource, Record
+
+# The words in an error, and what to do about it.
+_FIXES = (
+    (
+        r"datasets\.create",
+        "Beam puts the result in a temporary data set. Ask for the right to create one (the role "
+        "BigQuery User), or name one that you may write to with data.bigquery_dataset.",
+    ),
+    (
+        r"readsessions\.",
+        "Ask for the role BigQuery Read Session User, or name a gs:// folder to export through "
+        "with data.bigquery_temp.",
+    ),
+    (r"No space left on device", "The rows pass through $TMPDIR: point it to a larger disk."),
+    (
+        r"Credentials|RefreshError|Unauthorized|TransportError|Connection|ServerNotFound|Timeout"
+        r"|Project was not passed",
+        "Check the network, sign in with `gcloud auth application-default login`, and set "
+        "data.bigquery_project.",
+    ),
+    (r"", "Check the query, and data.bigquery_project."),
+)
 
 
 class BigQuery(NamedSource):
@@ -53,13 +76,18 @@ class BigQuery(NamedSource):
 
     def _export(self, names: list[str], path: Path) -> None:
         import apache_beam as beam
+        from apache_beam.io.gcp.internal.clients.bigquery import DatasetReference
         from apache_beam.options.pipeline_options import PipelineOptions
         from apache_beam.runners.portability.fn_api_runner import FnApiRunner
         from tfx.extensions.google_cloud_big_query import utils
 
         limit, temp = self._settings.limit, self._settings.bigquery_temp
         query = f"SELECT * FROM ({self._query}) LIMIT {limit}" if limit else self._query
-        config = {"gcs_location": temp} if temp else {"method": "DIRECT_READ"}
+        config: dict[str, Any] = {"gcs_location": temp} if temp else {"method": "DIRECT_READ"}
+        if name := self._settings.bigquery_dataset:
+            config["temp_dataset"] = DatasetReference(
+                projectId=self._client.project, datasetId=name
+            )
         # Without a named runner, Beam downloads one.
         options = PipelineOptions([], project=self._client.project)
         with beam.Pipeline(FnApiRunner(), options) as pipeline:
@@ -72,22 +100,16 @@ class BigQuery(NamedSource):
 
 
 def _as_line(names: list[str], row: dict[str, Any]) -> str:
-    return orjson.dumps([row.get(name) for name in names], default=as_string).decode()
+    return as_json([row.get(name) for name in names]).decode()
 
 
 @contextmanager
 def _explaining_failure() -> Iterator[None]:
-    from google.api_core.exceptions import GoogleAPIError
-    from google.auth.exceptions import GoogleAuthError
-
     try:
         yield
-    except GoogleAPIError as error:
-        raise InputError(
-            f"BigQuery did not run the query: {error}. Check the query, and data.bigquery_project."
-        ) from error
-    except (GoogleAuthError, OSError) as error:
-        raise InputError(
-            f"Cannot reach BigQuery: {str(error).rstrip('.')}. Check the network, sign in with "
-            "`gcloud auth application-default login`, and set data.bigquery_project."
-        ) from error
+    except Exception as error:
+        # Beam raises apitools' HttpError for a refused request and RuntimeError for a failed job,
+        # and turns most errors inside a step into a RuntimeError that keeps only their words.
+        cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
+        fix = next(fix for words, fix in _FIXES if re.search(words, cause))
+        raise InputError(f"BigQuery did not give the query's rows: {cause}. {fix}") from error

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -11,9 +12,10 @@ from ... import terminal
 from ...errors import InputError
 from ..settings import DataSettings
 from ..source import Advance, NamedSource, Record, unwatched
-from .download import check_reachable, download_failed
+from .download import check_reachable, download_failed, user_agent
 
 _BATCH_ROWS = 1024
+_FULL_DISK = re.compile("No space left on device|Disk quota exceeded|Not enough disk space")
 
 
 class TfdsSplit(NamedSource):
@@ -56,24 +58,46 @@ class TfdsSplit(NamedSource):
     def prepare(self) -> None:
         if self.is_prepared:
             return
-        import requests
-        import tensorflow_datasets as tfds
+        from unittest.mock import patch
 
         self.check()
         terminal.say(f"  Downloading and preparing {self.name} in {self.builder.data_dir}, once")
-        errors = (
-            requests.RequestException,
-            tfds.download.DownloadError,
-            tfds.core.download.download_manager.NonMatchingChecksumError,
-            AssertionError,  # How TFDS asks for a manual download.
-            OSError,
-        )
         try:
-            # TFDS draws its own bars on standard error, which is the log file during a run.
-            with terminal.progress("Preparing", None) as bar, redirect_stderr(bar.fp):
+            with (
+                terminal.progress("Preparing", None) as bar,
+                # TFDS draws its own bars on standard error, which is the log file during a run.
+                redirect_stderr(bar.fp),
+                # TFDS makes its own session, which retries but takes no headers.
+                patch("requests.utils.default_user_agent", user_agent),
+            ):
                 self.builder.download_and_prepare()
-        except errors as error:
-            raise download_failed(self.name, error, self.offline_advice()) from error
+        except Exception as error:  # Builders are other people's code, and raise what they like.
+            raise self._explained(error) from error
+
+    def _explained(self, error: Exception) -> InputError:
+        import requests
+        import tensorflow_datasets as tfds
+
+        folder = self.builder.data_dir_root
+        # TensorFlow and TFDS's extractor pass on the system's words, but not its error number.
+        if _FULL_DISK.search(str(error)):
+            need = (
+                "All of Reddit needs about 40 GB; with --limit, only its first posts are fetched."
+                if self.is_reddit
+                else "It needs room for the archive, its content and the prepared set."
+            )
+            return InputError(
+                f"The disk of {folder} is too full to prepare {self.name}. {need} Free some "
+                "space, or name another folder with data.tfds_dir."
+            )
+        # An AssertionError is how TFDS asks for a manual download.
+        fetching = requests.RequestException | tfds.download.DownloadError | AssertionError
+        if isinstance(error, fetching | ConnectionError | TimeoutError):
+            return download_failed(self.name, error, self.offline_advice())
+        return InputError(
+            f"Cannot prepare {self.name} in {folder}: {str(error).strip().rstrip('.')}. Check that "
+            "you may write there, and delete a damaged archive from its `downloads` folder."
+        )
 
     def test_split(self) -> "TfdsSplit | None":
         # Some sets, such as GLUE's, keep the test labels secret and publish `validation` instead.
