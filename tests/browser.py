@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -43,3 +44,28 @@ def browser(tmp_path_factory):
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(chromedriver)) as driver:
         yield driver
+
+
+@contextmanager
+def as_phone(driver, scheme="light"):
+    """390 px wide, which is narrower than Chromium lets a window be."""
+    screen = {"width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": False}
+    colours = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    driver.execute_cdp_cmd("Emulation.setEmulatedMedia", colours)
+    try:
+        yield driver
+    finally:
+        driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+        driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+
+def hidden_sideways(driver, selector):
+    """The text of each such element that is cut short, or reaches past the window's edge."""
+    return driver.execute_script(
+        """return [...document.querySelectorAll(arguments[0])]
+            .filter(e => e.scrollWidth > e.clientWidth + 1
+                || e.getBoundingClientRect().right > document.documentElement.clientWidth)
+            .map(e => e.textContent)""",
+        selector,
+    )

@@ -1,8 +1,11 @@
 """The embedded server's page, in Chromium."""
 
+import signal
+
 import pytest
-from browser import browser  # noqa: F401
+from browser import as_phone, browser, hidden_sideways  # noqa: F401
 from selenium.webdriver.support.wait import WebDriverWait
+from servers import embedded_server, serving_folder
 
 
 @pytest.fixture
@@ -75,3 +78,62 @@ def test_a_refusal_replaces_the_answer_and_an_empty_box_clears_both(page):
     paste(page, "")
     wait(page, lambda: not error.is_displayed())
     assert not answer.is_displayed()
+
+
+def test_a_hung_server_leaves_no_old_answer_under_new_text(page, embedded):
+    answer, waiting = page.find_element("id", "answer"), page.find_element("id", "waiting")
+    paste(page, "refund")
+    wait(page, answer.is_displayed)
+    embedded.process.send_signal(signal.SIGSTOP)
+    try:
+        paste(page, "crash")
+        wait(page, waiting.is_displayed)
+        assert not answer.is_displayed()
+    finally:
+        embedded.process.send_signal(signal.SIGCONT)
+    wait(page, answer.is_displayed)
+    assert (texts(page, "#label"), waiting.is_displayed()) == (["outage"], False)
+
+
+def test_back_brings_the_answer_with_the_text(page, embedded):
+    page.find_element("id", "text").send_keys("refund")
+    wait_for_answer(page, "refund")
+    # A page with this listener is loaded anew, as when the browser has not kept it.
+    page.execute_script("addEventListener('unload', () => {}); window.kept = true")
+    page.get(f"{embedded.url}/page.css")
+    page.back()
+    assert not page.execute_script("return window.kept")
+    wait_for_answer(page, "refund")
+    assert texts(page, "#label") == ["billing"]
+
+
+def test_unknown_words_are_shown_as_unknown(page):
+    page.execute_script(
+        "window.fetch = async () => Response.json(arguments[0])",
+        {"text": "refund xqzt", "label": "a", "confidence": 1, "version": 1}
+        | {"classes": ["a"], "probabilities": [1]}
+        | {
+            "words": [
+                {"word": "refund", "start": 0, "share": 1, "known": True},
+                {"word": "xqzt", "start": 7, "share": 0, "known": False},
+            ]
+        },
+    )
+    paste(page, "refund xqzt")
+    wait_for_answer(page, "refund xqzt")
+    assert texts(page, "#marked .unknown") == ["xqzt"]
+    assert texts(page, "#words .name") == ["refund"]
+    assert "unknown to the model" in texts(page, "#unknown-words")[0]
+    assert texts(page, "#not-sure") == [""]  # This model does not say.
+
+
+def test_a_phone_shows_long_names_whole_and_doubt(browser, stubborn_folder, tmp_path):  # noqa: F811
+    with embedded_server(serving_folder(tmp_path, stubborn_folder)) as server, as_phone(browser):
+        browser.get(server.url)
+        for text, doubt in [("refund me", ""), ("hello", "not sure")]:
+            paste(browser, text)
+            wait_for_answer(browser, text)
+            assert texts(browser, "#not-sure") == [doubt]
+        assert len(set(texts(browser, "#classes .name"))) == 6
+        assert texts(browser, "#more-classes") == ["The 6 likeliest of 77 classes."]
+        assert hidden_sideways(browser, "html, section, .name, .figure") == []

@@ -1,10 +1,13 @@
 // Texts and class names reach the page only as text nodes, never as markup.
 
 const PAUSE_MS = 150;
+// An earlier text's answer stays this long, faded, so that the page does not blink at each key.
+const STALE_MS = 700;
 const ROWS_SHOWN = 6;
 const byId = (id) => document.getElementById(id);
 const input = byId("text");
-let timer;
+let pause;
+let stale;
 let asking;
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -30,19 +33,21 @@ function marked(text, words, largest) {
   const points = [...text];
   const parts = [];
   let end = 0;
-  for (const { word, start, share } of words) {
-    const mark = element("mark", side(share), word, Math.abs(share) / largest);
-    mark.title = signed(share);
+  for (const { word, start, share, known } of words) {
+    const unknown = known === false;
+    const mark = element("mark", unknown ? "unknown" : side(share), word, Math.abs(share) / largest);
+    mark.title = unknown ? "The model does not know this word" : signed(share);
     parts.push(points.slice(end, start).join(""), mark);
     end = start + [...word].length;
   }
   return [...parts, points.slice(end).join("")];
 }
 
-function show({ text, label, confidence, classes, probabilities, words, version }) {
+function show({ text, label, confidence, sure, classes, probabilities, words, version }) {
   byId("version").textContent = `model version ${version}`;
   byId("label").textContent = label;
   byId("confidence").textContent = `${percent(confidence)} confidence`;
+  byId("not-sure").hidden = sure !== false; // Older models do not say.
   const likeliest = classes
     .map((name, place) => ({ name, score: probabilities[place] }))
     .sort((one, other) => other.score - one.score)
@@ -50,6 +55,8 @@ function show({ text, label, confidence, classes, probabilities, words, version 
   byId("classes").replaceChildren(
     ...likeliest.flatMap(({ name, score }) => bar(name, score, name === label ? "for" : "", percent(score))),
   );
+  byId("more-classes").textContent = `The ${ROWS_SHOWN} likeliest of ${classes.length} classes.`;
+  byId("more-classes").hidden = classes.length <= ROWS_SHOWN;
 
   const strongest = words
     .filter(({ share }) => Math.abs(share) >= 0.0005)
@@ -61,10 +68,14 @@ function show({ text, label, confidence, classes, probabilities, words, version 
     ...strongest.flatMap(({ word, share }) => bar(word, Math.abs(share) / largest, side(share), signed(share))),
   );
   byId("no-words").hidden = strongest.length > 0;
+  byId("unknown-words").hidden = !words.some(({ known }) => known === false);
 }
 
 function reveal(id) {
-  for (const part of ["answer", "error"]) byId(part).hidden = part !== id;
+  clearTimeout(stale);
+  stale = undefined;
+  byId("result").ariaBusy = false;
+  for (const part of ["answer", "error", "waiting"]) byId(part).hidden = part !== id;
 }
 
 function complain(message) {
@@ -73,7 +84,6 @@ function complain(message) {
 }
 
 async function ask() {
-  asking?.abort(); // A slow answer to an earlier text must not replace this one's.
   if (!input.value.trim()) return reveal(null);
   const { signal } = (asking = new AbortController());
   try {
@@ -88,8 +98,14 @@ async function ask() {
   }
 }
 
-input.addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(ask, PAUSE_MS);
-});
-ask(); // A browser restores the text on reload.
+function textChanged() {
+  asking?.abort(); // A slow answer to an earlier text must not replace this one's.
+  byId("result").ariaBusy = true;
+  stale ??= setTimeout(() => reveal("waiting"), STALE_MS);
+  clearTimeout(pause);
+  pause = setTimeout(ask, PAUSE_MS);
+}
+
+input.addEventListener("input", textChanged);
+// After Back or a reload, a browser puts the text back, and fires no input event.
+addEventListener("pageshow", textChanged);
