@@ -10,12 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..modules import atomic, labelers
+from ..modules import atomic, labelers, sources
 from ..modules.data.manifest import digest
 from ..modules.errors import InputError
-from ..modules.sources import DataSettings
-from ..modules.sources.addresses import named_source
-from ..modules.sources.listing import find_files
 from ..modules.terminal import say
 from .config import Config
 from .workspace import Workspace
@@ -30,7 +27,7 @@ class InputWatch:
     def __init__(self, config: Config, workspace: Workspace, *, has_labels: bool) -> None:
         self._file = workspace.cache / "inputs.json"
         self._lookers: dict[str, Callable[[], Any]] = {
-            DATA: lambda: _data_state(config.data),
+            DATA: lambda: sources.stamps(config.data),
             LABELER: lambda: has_labels or sorted(map(_state, labelers.files(config.labeler))),
             MODEL_FILES: lambda: [_state(Path(file)) for file in config.model.files],
         }
@@ -71,15 +68,6 @@ class InputWatch:
 
     def _save(self) -> None:
         atomic.write_json(self._file, {"salts": self.salts, "unread": self._unread})
-
-
-def _data_state(data: DataSettings) -> list[Any]:
-    return [
-        (file.name, file.size, file.changed)
-        for address in (data.address, data.test, data.gold)
-        if address and not named_source(address, data)
-        for file in find_files(address)
-    ]
 
 
 def _state(path: Path) -> list[int]:

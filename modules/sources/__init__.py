@@ -4,7 +4,7 @@ Importing this package is cheap: each reader imports its own libraries when it i
 """
 
 from .cells import join_cells
-from .hashing import fingerprint
+from .hashing import fingerprint, stamps
 from .rows import Description, Row, describe, open_rows
 from .settings import DataSettings
 from .source import MAX_TEXT_LENGTH, MoreColumns
@@ -24,5 +24,6 @@ __all__ = [
     "join_cells",
     "open_rows",
     "open_table",
+    "stamps",
     "write_table",
 ]

@@ -126,7 +126,7 @@ def test_a_file_changed_during_a_run_and_restored_gets_a_new_key(
     write(tmp_path / "watched_rules.py", "def label(text): return 'a'")
     write(tmp_path / "glove.txt", "invoice 0.1 0.2")
     config = Config(
-        data={"address": "tickets.csv", "text": "body"},
+        data={"address": "*", "text": "body"},
         labeler={"name": "watched_rules.label"},
         model={"name": "cnn", "settings": {"vectors": "glove.txt"}},
     )
@@ -134,6 +134,7 @@ def test_a_file_changed_during_a_run_and_restored_gets_a_new_key(
     def keys(meanwhile=lambda: None):
         inputs = InputWatch(config, workspace, has_labels=False)
         found = fingerprints(config, inputs.salts, has_labels=False)
+        write(tmp_path / "nightly.log", "It lies beside the data, and is not read.")
         meanwhile()
         if ending == "finished":
             for finished in ("ExampleGen", "Labeler", "Trainer"):
