@@ -75,9 +75,9 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
         return {step for step in before if before[step] != after[step]} - {"Study"}
 
     def editing(name):
-        digest = fingerprints._file_digest
+        digest = fingerprints.file_digest
         return changed_by(
-            fingerprints, "_file_digest", lambda p: "new" if p.name == name else digest(p)
+            fingerprints, "file_digest", lambda p: "new" if p.name == name else digest(p)
         )
 
     assert changed_by(answers, "version", lambda _: "99") == {"Labeler"}
