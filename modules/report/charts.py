@@ -1,6 +1,6 @@
-"""The geometry of the report's charts, which the template draws as SVG."""
+"""What the report's charts and its table of classes show, ready for the template."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from .summary import Summary
@@ -8,11 +8,12 @@ from .summary import Summary
 PLOT_WIDTH, PLOT_HEIGHT = 360, 170
 # Past this, a matrix is too fine to read, and only the largest classes are drawn.
 MATRIX_CLASSES = 100
+CONFUSIONS_SHOWN, MISTAKEN_FOR_SHOWN = 10, 2
+# A label, an answer, and how many test rows have both.
+Counts = list[tuple[str, str, int]]
 
 
 class Cell(NamedTuple):
-    row: int
-    column: int
     rows: int
     # Of the rows with this label.
     share: float
@@ -21,8 +22,18 @@ class Cell(NamedTuple):
 class Confusion(NamedTuple):
     names: list[str]
     cell_size: int
-    cells: list[Cell]
-    commonest: list[tuple[str, str, int]]
+    # By label and answer.
+    cells: dict[tuple[str, str], Cell]
+    commonest: Counts
+    wrong_pairs: int
+
+
+class ClassRow(NamedTuple):
+    name: str
+    scores: Any
+    # The commonest wrong answers with their rows, and the rows that got any other.
+    mistaken_for: list[tuple[str, int]]
+    other_mistakes: int
 
 
 class Plot(NamedTuple):
@@ -33,19 +44,31 @@ class Plot(NamedTuple):
     lines: list[tuple[str, str]]
 
 
-def confusion(classes: list[str], counts: list[tuple[str, str, int]]) -> Confusion:
+def confusion(classes: list[str], counts: Counts) -> Confusion:
     totals: Counter[str] = Counter(dict.fromkeys(classes, 0))
     for label, _, rows in counts:
         totals[label] += rows
     names = sorted((name for name, _ in totals.most_common(MATRIX_CLASSES)), key=_natural)
-    places = {name: place for place, name in enumerate(names)}
-    cells = [
-        Cell(places[label], places[answer], rows, rows / totals[label])
-        for label, answer, rows in counts
-        if label in places and answer in places
-    ]
-    mistakes = sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda cell: -cell[2])
-    return Confusion(names, max(10, min(84, 600 // len(names))), cells, mistakes[:10])
+    cells = {(label, answer): Cell(rows, rows / totals[label]) for label, answer, rows in counts}
+    mistakes = _mistakes(counts)
+    size = max(11, min(64, 600 // len(names)))
+    return Confusion(names, size, cells, mistakes[:CONFUSIONS_SHOWN], len(mistakes))
+
+
+def weakest_first(classes: dict[str, Any], counts: Counts) -> list[ClassRow]:
+    """A class with no test rows has no score, so it comes last."""
+    wrong = defaultdict(list)
+    for label, answer, rows in _mistakes(counts):
+        wrong[label].append((answer, rows))
+    table = []
+    for name, scores in classes.items():
+        shown, others = wrong[name][:MISTAKEN_FOR_SHOWN], wrong[name][MISTAKEN_FOR_SHOWN:]
+        table.append(ClassRow(name, scores, shown, sum(rows for _, rows in others)))
+    return sorted(table, key=lambda row: (not row.scores["rows"], row.scores["f1"]))
+
+
+def _mistakes(counts: Counts) -> Counts:
+    return sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda cell: -cell[2])
 
 
 def _natural(name: str) -> tuple[int, str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from . import charts
 from .summary import Summary, measure_name, varied_settings
@@ -21,6 +22,7 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         count="{:,}".format,
         words=lambda key: key.replace("_", " "),
         settings=_settings,
+        wrappable=_wrappable,
     )
     page = templates.get_template("report.html")
     if details is None:
@@ -32,8 +34,14 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         measure=measure_name(summary),
         trials=trials,
         confusion=charts.confusion(list(summary["test"]["classes"]), details["confusion"]),
+        class_rows=charts.weakest_first(summary["test"]["classes"], details["confusion"]),
         curves=charts.learning_curves(summary),
     )
+
+
+def _wrappable(name: str) -> Markup:
+    """Lets a long class name break after an underscore, rather than inside a word."""
+    return Markup("_<wbr>").join(name.split("_"))
 
 
 def _settings(settings: dict[str, Any]) -> str:
