@@ -20,9 +20,14 @@ function element(tag, className, text, strength) {
   return made;
 }
 
+// Lets a long name break after an underscore, rather than inside a word.
+const wrappable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, document.createElement("wbr")]);
+
 function bar(name, size, tint, figure) {
+  const named = element("bdi", "name", "");
+  named.append(...wrappable(name));
   return [
-    element("bdi", "name", name),
+    named,
     element("span", `bar ${tint}`, "", size),
     element("span", "figure", figure),
   ];
@@ -45,7 +50,7 @@ function marked(text, words, largest) {
 
 function show({ text, label, confidence, sure, classes, probabilities, words, version }) {
   byId("version").textContent = `model version ${version}`;
-  byId("label").textContent = label;
+  byId("label").replaceChildren(...wrappable(label));
   byId("confidence").textContent = `${percent(confidence)} confidence`;
   byId("not-sure").hidden = sure !== false; // Older models do not say.
   const likeliest = classes
