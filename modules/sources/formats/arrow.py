@@ -83,10 +83,15 @@ class Arrow(_Columnar):
         first = next(filter(len, _stored_batches(content)), None)
         if first is None:
             raise no_rows(self.name)
+        first.validate(full=True)
         return first.schema, max(len(first), len(first) * self._file.size // (first.nbytes or 1))
 
     def _batches(self, content: IO[bytes], names: list[str]) -> Iterator[Any]:
         for stored in _stored_batches(content):
+            # Arrow trusts a file's offsets, and crashes the process on damaged ones.
+            stored.validate()
+            for name in names:
+                stored.column(name).validate(full=True)
             for start in range(0, len(stored), _BATCH_ROWS):
                 yield stored.slice(start, _BATCH_ROWS)
 

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -64,9 +64,11 @@ class TextFile:
             raise undecodable(where, self.encoding) from error
 
     def _first_undecodable_line(self) -> int:
-        with self.file.open() as content:
+        # UTF-16 without its byte-order mark fails even with "replace".
+        with self.file.open() as content, suppress(UnicodeError):
             lines = io.TextIOWrapper(content, self.encoding, "replace", newline=self._line_end)
             return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)
+        return 1
 
 
 def encoding_of(head: bytes, given: str | None) -> str | None:
