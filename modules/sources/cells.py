@@ -12,6 +12,7 @@ from .source import MAX_TEXT_LENGTH, too_long
 
 # Leading apostrophes are included so that escaping can be undone without doubt.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?([eE][-+]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
+_JSON_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 # What Reddit leaves of a post that is gone, and a spreadsheet of a formula that failed.
 PLACEHOLDERS = frozenset({
     "[deleted]", "[removed]", "[ Removed by Reddit ]",
@@ -36,7 +37,7 @@ def as_string(cell: Any) -> str:
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
         return ""
     if isinstance(cell, bool | list | dict):
-        return as_json(cell).decode()
+        return as_json_line(cell)[:-1].decode()
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     # Spreadsheets, and pandas in a column with gaps, store the class 1 as 1.0.
@@ -45,12 +46,12 @@ def as_string(cell: Any) -> str:
     return str(cell)
 
 
-def as_json(value: Any) -> bytes:
+def as_json_line(value: Any) -> bytes:
     try:
-        return orjson.dumps(value, as_string, orjson.OPT_SERIALIZE_NUMPY)
+        return orjson.dumps(value, as_string, _JSON_OPTIONS)
     except orjson.JSONEncodeError:  # It refuses integers of more than 64 bits, and deep nesting.
         try:
-            return json.dumps(value, default=as_string, separators=(",", ":")).encode()
+            return json.dumps(value, default=as_string, separators=(",", ":")).encode() + b"\n"
         except RecursionError:
             raise InputError("A value is nested too deeply to be written. Remove it.") from None
 

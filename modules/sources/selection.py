@@ -15,6 +15,7 @@ from .source import NamedSource, Source, unwatched
 from .splits import set_apart
 
 Part = Literal["data", "test", "gold"]
+_AS_TEST = "the test set, which is neither trained on nor written by `label`"
 _FILE_OPTIONS = ("format", "encoding", "delimiter", "quote", "escape", "header", "sheet")
 
 
@@ -24,20 +25,20 @@ class Selection:
 
     source: Source
     text: list[Column]
-    # None, one of classes, or one for each class.
+    # Empty, or a column of classes, or a column of 0 and 1 for each class.
     label: list[Column]
     slices: list[Column]
 
     def review(self) -> list[Column]:
         """Prodigy's column `answer`, in which a person accepts, rejects or ignores each label."""
-        taken = [column.name for column in (*self.text, *self.label)]
-        source = self.source
+        source, taken = self.source, columns.names([*self.text, *self.label])
         if not self.label or "answer" in taken or "answer" not in source.columns:
             return []
+        if isinstance(source, NamedSource):
+            return []  # A look at its first rows would cost a query or a download.
         at = source.columns.index("answer")
-        answers = {"?"} if isinstance(source, NamedSource) else first_cells(source, at)
-        is_review = set(map(as_string, answers)) <= {"accept", "reject", "ignore", ""}
-        return [Column("answer", at)] if is_review else []
+        answers = set(map(as_string, first_cells(source, at)))
+        return [Column("answer", at)] if answers <= {"accept", "reject", "ignore", ""} else []
 
 
 Parts = dict[Part, list[Selection]]
@@ -59,15 +60,15 @@ def select(settings: DataSettings, *, prepare: bool) -> Parts:
         parts["gold"] = [_select_like(data, source, "gold") for source in sources]
     if settings.test:
         held_out = open_sources(settings.test, whole)
-        _note(first, test, "left out, as a test set other than that of --test")
+        _note(first, test, "left out, as a test set beside the one of --test")
     elif test and all(_shows_labels(data, source) for source in test):
         held_out = test
-        _note(first, test, "the test set, and not trained on")
+        _note(first, held_out, _AS_TEST)
     else:
         # As in TFDS and GLUE, `validation` stands in for a test set whose labels are secret.
         held_out, validation = validation, []
         _note(first, test, "left out, as a test set without labels")
-        _note(first, held_out, "the test set, and not trained on")
+        _note(first, held_out, _AS_TEST)
     if prepare and not held_out:
         first.prepare()
         held_out = [split] if (split := first.test_split()) else []

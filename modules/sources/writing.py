@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import atomic
 from ..errors import InputError
-from .cells import as_json, as_string, escape_formula
+from .cells import as_json_line, as_string, escape_formula
 from .files import COMPRESSIONS, format_suffix
 from .overwriting import refuse_inputs, replacing_own
 
@@ -74,7 +74,7 @@ def write_table(
 def _json_encoder(columns: Sequence[str]) -> Encoder:
     # An object holds each key once, so a repeated name gets its position added.
     keys = [f"{name}_{at + 1}" if name in columns[:at] else name for at, name in enumerate(columns)]
-    return lambda row: as_json(dict(zip(keys, row, strict=True))) + b"\n"
+    return lambda row: as_json_line(dict(zip(keys, row, strict=True)))
 
 
 def _csv_encoder(delimiter: str) -> Encoder:

@@ -1,6 +1,5 @@
 """Picks the reader for a file, by its first bytes and its suffix."""
 
-import codecs
 import re
 
 from ...errors import InputError
@@ -19,16 +18,19 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARROW_STARTS = (b"ARROW1\0", b"\xff\xff\xff\xff")
 # Files that would otherwise be misread, or refused for the wrong reason, by how they start.
 _SAVE = "Save the table as CSV, JSON Lines, Parquet or xlsx."
-_OTHER_KINDS = {
-    r"(?s).{257}ustar[\0 ]|.{257}ustar$": "a tar archive. Unpack it, and give the folder.",
+_OTHER_BINARIES = {
+    r"(?s).{257}ustar(\0| {2}\0|$)": "a tar archive. Unpack it, and give the folder.",
     r"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it, and give the folder.",
     r"version https://git-lfs": "a pointer of Git LFS, not the data. Run `git lfs pull`.",
-    r"(?i)\s*(<!doctype html|<html|<table|<meta )": f"HTML, whatever its name says. {_SAVE}",
-    r"\s*<\?xml": f"XML. {_SAVE}",
-    r"(?i)(\s*%.*\n)*\s*@relation\s": f"in Weka's format, ARFF. {_SAVE}",
-    r"SQLite format 3": f"an SQLite database. {_SAVE}",
-    r"FEA1|Obj\x01|\x80[\x02-\x05]": f"Feather 1, Avro or a pickle. {_SAVE}",
-    r"%PDF-|\{\\rtf": f"a PDF or RTF document. {_SAVE}",
+    r"SQLite format 3\0": f"an SQLite database. {_SAVE}",
+    r"FEA1\0|Obj\x01|\x80[\x02-\x05]": f"Feather 1, Avro or a pickle. {_SAVE}",
+    r"%PDF-": f"a PDF document. {_SAVE}",
+}
+_OR_SET = "If only its first text looks so, set data.format."
+_OTHER_TEXTS = {
+    r"(?i)\s*(<!doctype html|<html|<table|<meta )": f"HTML, whatever its name. {_SAVE} {_OR_SET}",
+    r"\s*<\?xml|\{\\rtf": f"XML or RTF. {_SAVE} {_OR_SET}",
+    r"(?i)(\s*%.*\n)*\s*@relation\s": f"in Weka's format, ARFF. {_SAVE} {_OR_SET}",
 }
 
 
@@ -38,8 +40,7 @@ def open_file(file: File, settings: DataSettings) -> list[Source]:
         head = content.read(HEAD_SIZE)
     if not head:
         raise no_rows(file.name)
-    if not settings.format:
-        _refuse_other_kinds(file, head[:20_000].removeprefix(codecs.BOM_UTF8).decode("latin-1"))
+    _refuse(_OTHER_BINARIES, file, head[:300].decode("latin-1"))
     if settings.format == "parquet" or head.startswith(b"PAR1\x15") or file.suffix == ".parquet":
         return [Parquet(file)]
     if settings.format == "arrow" or head.startswith(_ARROW_STARTS):
@@ -57,13 +58,14 @@ def open_file(file: File, settings: DataSettings) -> list[Source]:
     return [Lines(text, settings) if kind == "lines" else Delimited(text, settings)]
 
 
-def _refuse_other_kinds(file: File, start: str) -> None:
-    for pattern, kind in _OTHER_KINDS.items():
+def _refuse(kinds: dict[str, str], file: File, start: str) -> None:
+    for pattern, kind in kinds.items():
         if re.match(pattern, start):
             raise InputError(f"{file.name} is {kind}")
 
 
 def _text_format(text: TextFile, settings: DataSettings) -> Format:
+    _refuse(_OTHER_TEXTS, text.file, text.head[:20_000])
     lines = [line.strip() for line in text.head_lines()[:HEAD_ROWS] if line.strip()]
     first = lines[0] if lines else text.head.strip()
     if text.file.suffix in JSON_SUFFIXES:

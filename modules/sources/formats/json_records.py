@@ -50,7 +50,7 @@ def open_json(text: TextFile, settings: DataSettings) -> list[Source]:
     with text.open(unwatched) as stream:
         values = _values(stream, text.file.name)
         first: Any = next(values, (1, None))[1]
-        if keys := splits_in(first):
+        if keys := splits_in(first, settings):
             return [_split(text, key, records_in(first[key], settings) or []) for key in keys]
         if records_in(first, settings) is None:
             return [JsonRecords(text, partial(_by_value, text))]

@@ -11,9 +11,9 @@ from .header import given_names
 _WRAPPERS = ("data", "rows", "records", "items", "results", "examples")
 
 
-def splits_in(value: Any) -> list[str]:
+def splits_in(value: Any, settings: DataSettings) -> list[str]:
     """The keys of `{"train": [...], "test": [...]}`."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or _has_text(value, settings):
         return []
     keys = [key for key, part in value.items() if part and isinstance(part, list | dict)]
     named = [key for key in keys if split_named(key)]

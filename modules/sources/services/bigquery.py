@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from ...errors import InputError
-from ..cells import as_json
+from ..cells import as_string
 from ..settings import DataSettings
 from ..source import Advance, NamedSource, Record
 
@@ -100,7 +100,7 @@ class BigQuery(NamedSource):
 
 
 def _as_line(names: list[str], row: dict[str, Any]) -> str:
-    return as_json([row.get(name) for name in names]).decode()
+    return as_string([row.get(name) for name in names])
 
 
 @contextmanager
