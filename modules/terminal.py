@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -50,20 +50,19 @@ class _Lines:
         """Each line is flushed as it is written."""
 
 
-def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
+class Bar(tqdm):
     """A bar with rate and time left. Off a terminal it is a line now and then."""
-    on_terminal = _screen().isatty()
-    return tqdm(
-        desc=printable(f"  {description.lower()}"),
-        total=total,
-        unit=f" {unit}",
-        unit_scale=True,
-        file=_screen() if on_terminal else _Lines(_screen()),
-        leave=False,
-        mininterval=0.2,
-        delay=0.2,
-        dynamic_ncols=on_terminal,
-    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        on_terminal = _screen().isatty()
+        ours = {"leave": False, "mininterval": 0.2, "delay": 0.2, "dynamic_ncols": on_terminal}
+        file = _screen() if on_terminal else _Lines(_screen())
+        super().__init__(*arguments, **options | ours, file=file)
+
+
+def progress(description: str, total: float | None, unit: str = "rows") -> tqdm:
+    description = printable(f"  {description.lower()}")
+    return Bar(desc=description, total=total, unit=f" {unit}", unit_scale=True)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The only tokeniser: training, evaluation and serving all run these ops.
+"""The word models' tokeniser: training, evaluation and serving all run these ops.
 
 "Don’t buy ÉCOLE😍 c++!"  ->  don, t, buy, école, 😍, c++
 """
@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from .settings import STANDS_ALONE
+from .substitution import NOT_ASCII, substitute
 
 # `#` and `+` stay in words, for c# and c++.
 _SEPARATORS = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c not in "#+")
@@ -25,14 +26,13 @@ _PLAIN = {
     "\N{VARIATION SELECTOR-15}": "",
     "\N{VARIATION SELECTOR-16}": "",
 }
-_CUT = "\x01"
 
 
 def normalise(texts: tf.Tensor) -> tf.Tensor:
     """Folds case and Unicode forms. Only rows that are not ASCII go through the regexes."""
     texts = tf.strings.lower(texts)
     foreign = tf.where(tf.strings.length(texts) != tf.strings.length(texts, "UTF8_CHAR"))
-    folded = _fold_rows(tf.gather_nd(texts, foreign))
+    folded = substitute(tf.gather_nd(texts, foreign), NOT_ASCII, _fold_table())
     spaced = tf.strings.regex_replace(folded, rf"[{STANDS_ALONE}]\p{{M}}*", r" \0 ")
     return tf.tensor_scatter_nd_update(texts, foreign, spaced)
 
@@ -60,25 +60,11 @@ def fold(word: str) -> str:
     return "".join(map(_folded, word))
 
 
-def _fold_rows(texts: tf.Tensor) -> tf.Tensor:
-    """Core TensorFlow cannot normalise Unicode, so each character is looked up in a table."""
-    cut = tf.strings.regex_replace(texts, r"[^\x00-\x7f]", _CUT + r"\0" + _CUT)
-    places, pieces, _ = tf.raw_ops.StringSplit(input=cut, delimiter=_CUT)
-    first = tf.strings.substr(pieces, 0, 1, unit="UTF8_CHAR")
-    points = tf.raw_ops.UnicodeDecode(input=first, input_encoding="UTF-8")
-    wanted = tf.gather(tf.concat([points.char_values, [0]], 0), points.row_splits[:-1])
-    keys, replacements = map(tf.constant, _fold_table())
-    found = tf.minimum(tf.searchsorted(keys, wanted), tf.size(keys) - 1)
-    pieces = tf.where(tf.gather(keys, found) == wanted, tf.gather(replacements, found), pieces)
-    return tf.strings.unsorted_segment_join(pieces, places[:, 0], tf.size(texts))
-
-
 @cache
-def _fold_table() -> tuple[list[int], list[str]]:
+def _fold_table() -> dict[str, str]:
     # Hangul syllables are left whole; past U+1FFFF there are only ideographs and rarities.
-    points = (*range(0x80, 0xAC00), *range(0xF900, 0x20000))
-    changed = {point: folded for point in points if (folded := _folded(chr(point))) != chr(point)}
-    return list(changed), list(changed.values())
+    characters = map(chr, (*range(0x80, 0xAC00), *range(0xF900, 0x20000)))
+    return {old: new for old in characters if (new := _folded(old)) != old}
 
 
 def _folded(character: str) -> str:

@@ -20,6 +20,7 @@ import tensorflow_transform.beam as tft_beam
 from etils import epath
 
 from ..terminal import progress
+from .substitution import hashed
 
 FILE_NAME = "vocabulary.txt"
 # Longer strings are hashes and encoded data rather than words.
@@ -79,13 +80,9 @@ def _write(counts: pa.Table, path: str, words_file: str, size: int) -> str:
     # TensorFlow refuses an empty vocabulary; a space is never a word.
     words = ranked[:size].to_pylist() or [b" "]
     epath.Path(path).parent.mkdir(parents=True, exist_ok=True)
-    epath.Path(path).write_text("".join(f"{word}\n" for word in _hashed(words).numpy()))
+    epath.Path(path).write_text("".join(f"{word}\n" for word in hashed(words).numpy()))
     epath.Path(words_file).write_bytes(b"\n".join(words))
     return path
-
-
-def _hashed(words: Any) -> tf.Tensor:
-    return tf.strings.to_hash_bucket_fast(words, 2**63 - 1)
 
 
 def look_up(words: tf.Tensor, file: Any) -> tuple[tf.Tensor, tf.Tensor]:
@@ -97,4 +94,4 @@ def look_up(words: tf.Tensor, file: Any) -> tuple[tf.Tensor, tf.Tensor]:
             tf.lookup.TextFileInitializer(file, tf.int64, 0, tf.int64, line), -1
         )
         size = table.size()
-    return table.lookup(_hashed(words)), size
+    return table.lookup(hashed(words)), size
