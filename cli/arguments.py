@@ -98,7 +98,7 @@ def add_job_options(command: ArgumentParser) -> None:
     command.add_argument(
         "--model",
         metavar="NAME",
-        help="auto, embedding, bag_of_words, cnn, naive_bayes, logistic or svm",
+        help="auto, encoder, embedding, bag_of_words, cnn, naive_bayes, logistic or svm",
     )
     command.add_argument("--seed", metavar="N", help="the seed of training (default: 42)")
     command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")

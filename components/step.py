@@ -37,13 +37,17 @@ def spec(
     stock: Any = None,
     *,
     inputs: Mapping[str, type[types.Artifact]] | None = None,
+    optional_inputs: Mapping[str, type[types.Artifact]] | None = None,
     outputs: Mapping[str, type[types.Artifact]] | None = None,
     parameters: Mapping[str, type] | None = None,
 ) -> type[types.ComponentSpec]:
     """A component spec with `custom_config`, and all that the `stock` component's has."""
     inherited = stock.SPEC_CLASS if stock else None
     added: dict[str, dict[str, Any]] = {
-        "INPUTS": {key: ChannelParameter(type=kind) for key, kind in (inputs or {}).items()},
+        "INPUTS": {
+            key: ChannelParameter(type=kind, optional=key not in (inputs or {}))
+            for key, kind in {**(inputs or {}), **(optional_inputs or {})}.items()
+        },
         "OUTPUTS": {key: ChannelParameter(type=kind) for key, kind in (outputs or {}).items()},
         "PARAMETERS": {
             key: ExecutionParameter(type=kind)

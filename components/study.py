@@ -11,21 +11,24 @@ from ..modules.data.manifest import TEST, Manifest
 from ..modules.study.designs import DESIGNS
 from ..modules.study.experiment import experiment
 from ..modules.text.encoding import encode_shard
+from ..modules.tuning.held_out import HeldOut
+from ..modules.tuning.search import Search
 from .step import Artifacts, Properties, Step, config_of, folder, spec, split_folder, write_json
-from .tuner import open_search
+from .tuner import corpora, store_of
 
 
 class Executor(base_executor.BaseExecutor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
         config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         scratch = epath.Path(self._get_tmp_dir())
-        search = open_search(inputs, config, config["trials"], config["seed"], "accuracy")
+        train, validation = corpora(inputs)
+        store = store_of(train, config, config["trials"])
+        search = Search(HeldOut.validation(train, validation), config["seed"], "accuracy", store)
         # Transform leaves the test rows alone, so that no step of a run can tune on them.
         graph = str(folder(inputs, "transform_graph"))
         for path in shards.paths(split_folder(inputs, "labelled", TEST)):
             encode_shard(graph, manifest.lineage, path, scratch / TEST / path.name)
         classes = [*manifest.classes, *sorted(manifest.counts[TEST].keys() - set(manifest.classes))]
-        validation = search.held_out.folds[0].held_out
         test = replace(validation, files=shards.paths(scratch / TEST), classes=classes)
         results = {
             "seed": config["seed"],

@@ -1,47 +1,58 @@
-"""TFX's own Trainer, and the `run_fn` that it calls."""
+"""Trainer: TFX's component and artifacts, fitting the winner and exporting it.
+
+TFX's own hands a `run_fn` a fixed set of inputs, which has no place for the encoders' vectors.
+"""
 
 from typing import Any
 
 from etils import epath
 from tfx import components, types
-from tfx.components.trainer.fn_args_utils import FnArgs
+from tfx.components.trainer import executor
+from tfx.dsl.components.base import executor_spec
+from tfx.utils import path_utils
 
-from ..modules.data.manifest import TRAIN, VALIDATION
-from ..modules.models import FAMILIES
+from ..modules.models.blend import family_of
 from ..modules.report.telling_words import telling_words
-from ..modules.text.corpus import Corpus
-from ..modules.text.transform_graph import TransformGraph
 from ..modules.tuning import final_fit
 from ..serving.export import export
-from .step import write_json
-from .tuner import SPLIT_ARGUMENTS
+from .embedder import VECTORS, Vectors
+from .step import Artifacts, Properties, Step, config_of, folder, read_json, spec, write_json
+from .tuner import BEST, SPLIT_ARGUMENTS, corpora
 
 TRAINING, TELLING_WORDS = "training.json", "telling_words.json"
+# An encoder takes milliseconds for each word that is tried.
+_WORDS_TRIED, _WORDS_TRIED_BY_ENCODERS = 3000, 400
 
 
-def run_fn(args: FnArgs) -> None:
-    examples, logs = epath.Path(args.train_files[0]).parent.parent, epath.Path(args.model_run_dir)
-    graph = TransformGraph(args.transform_output)
-    settings, seed = dict(args.hyperparameters["values"]), args.custom_config["seed"]
-    name = settings.pop("model")
-    family = FAMILIES[name](**settings)
-    corpus = Corpus.open(examples, graph, TRAIN, VALIDATION)
-    predictor, curve = final_fit.fit(family, corpus, seed)
+class Executor(executor.GenericExecutor):
+    def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
+        settings, seed = (
+            read_json(folder(inputs, "hyperparameters") / BEST)["values"],
+            config_of(properties)["seed"],
+        )
+        name, goal = settings.pop("model"), settings.pop("goal")
+        family, (train, validation) = family_of(name, settings), corpora(inputs)
+        predictor, curve = final_fit.fit(family, train.joined(validation), seed)
 
-    card = {"model": name, "settings": settings, "seed": seed, "classes": corpus.classes}
-    export(predictor, card, epath.Path(args.serving_model_dir))
-    # The validation rows had no part in the vocabulary.
-    coverage = family.coverage(Corpus.open(examples, graph, VALIDATION))
-    write_json(logs / TRAINING, {"curve": curve, **coverage})
-    words = telling_words(list(graph.words), corpus.classes, predictor.score)
-    write_json(logs / TELLING_WORDS, words)
-    final_fit.write_tensorboard_logs(args.model_run_dir, curve)
+        card = {"model": name, "settings": settings, "seed": seed, "classes": train.classes}
+        card |= {"goal": goal, "encoders": predictor.encoders}
+        export(
+            predictor, card, epath.Path(path_utils.serving_model_dir(str(folder(outputs, "model"))))
+        )
+
+        logs = folder(outputs, "model_run")
+        # The validation rows had no part in the vocabulary.
+        write_json(logs / TRAINING, {"curve": curve, **family.coverage(validation)})
+        words = train.graph.words[
+            : _WORDS_TRIED_BY_ENCODERS if predictor.encoders else _WORDS_TRIED
+        ]
+        write_json(logs / TELLING_WORDS, telling_words(words, train.classes, predictor.score))
+        final_fit.write_tensorboard_logs(str(logs), curve)
 
 
-def trainer(custom_config: dict[str, Any], **channels: types.Channel) -> components.Trainer:
-    return components.Trainer(
-        run_fn=f"{__name__}.run_fn",
-        custom_config=custom_config,
-        **SPLIT_ARGUMENTS,
-        **channels,
-    )
+class Trainer(Step, components.Trainer):
+    SPEC_CLASS = spec("Trainer", components.Trainer, optional_inputs={VECTORS: Vectors})
+    EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(Executor)
+
+    def __init__(self, custom_config: dict[str, Any], **channels: types.Channel) -> None:
+        super().__init__(custom_config, **SPLIT_ARGUMENTS, **channels)

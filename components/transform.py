@@ -19,6 +19,7 @@ from tfx.utils import io_utils
 from ..modules.data import shard_jobs, shards
 from ..modules.data.manifest import TEXT, TRAIN, VALIDATION, Manifest, digest
 from ..modules.text.encoding import encode_shard
+from ..modules.text.language import is_english
 from ..modules.text.preprocessing import preprocessing_fn
 from ..modules.text.transform_graph import WORDS_FILE
 from .step import (
@@ -58,6 +59,9 @@ class Executor(executor.Executor):
         )
         size = sum(map(Counter, sizes), Counter[str]())
         manifest.words, manifest.text_bytes = size["words"], size["bytes"]
+        manifest.english = is_english(
+            english=size["english"], foreign=size["foreign"], words=size["words"]
+        )
         publish_examples(outputs, ENCODED, manifest, (TRAIN, VALIDATION))
 
 

@@ -10,19 +10,21 @@ from typing import Any
 
 import keras_tuner
 import numpy as np
+from etils import epath
 from tfx import components, types
 from tfx.components.tuner import executor
 from tfx.dsl.components.base import executor_spec
 from tfx.proto import trainer_pb2
 
 from ..modules.data.manifest import TRAIN, VALIDATION, Manifest, digest
+from ..modules.models.encoder.reading import index_of
 from ..modules.models.family import Size
 from ..modules.text.corpus import Corpus
 from ..modules.text.transform_graph import TransformGraph
 from ..modules.tuning import choice
-from ..modules.tuning.held_out import HeldOut
-from ..modules.tuning.search import Search
+from ..modules.tuning.plan import Tuned, tune
 from ..modules.tuning.settings import ModelSettings
+from .embedder import VECTORS, Vectors
 from .step import Artifacts, Properties, Step, config_of, folder, spec, write_json
 
 BEST, RESULTS, HELD_OUT = "best_hyperparameters.txt", "tuner_results.json", "held_out.npz"
@@ -36,37 +38,46 @@ class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
         config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
         settings = ModelSettings(**config["model"]).resolved(has_labels=manifest.has_labels)
-        candidates = settings.candidates(Size.of(manifest))
-        winner, results = candidates[0], []
-        if settings.tune or winner.needs_validation:
-            store = config["trials"] or self._get_tmp_dir()
-            search = open_search(inputs, config, store, settings.seed, settings.goal)
-            trials = search.run(candidates)
-            best = choice.best(trials)
-            winner, results = best.final, [t.as_json() | {"best": t is best} for t in trials]
-            table = io.BytesIO()
-            logits = {trial.model: trial.held_out for trial in choice.leaders(trials)}
-            np.savez(table, labels=search.held_out.labels, **logits)
-            (folder(outputs, "tuner_results") / HELD_OUT).write_bytes(table.getvalue())
+        train, validation = corpora(inputs)
+        store = store_of(train, config, config["trials"] or self._get_tmp_dir())
+        tuned = tune(settings, Size.of(manifest), train, validation, store)
 
         chosen = keras_tuner.HyperParameters()
-        chosen.values = {"model": winner.name, **winner.model_dump(mode="json")}
+        chosen.values = {"model": tuned.winner.name, "goal": tuned.goal}
+        chosen.values |= tuned.winner.model_dump(mode="json")
         write_json(folder(outputs, "best_hyperparameters") / BEST, chosen.get_config())
-        write_json(folder(outputs, "tuner_results") / RESULTS, results)
+        _write_results(tuned, folder(outputs, "tuner_results"))
 
 
-def open_search(
-    inputs: Artifacts, config: dict[str, Any], store: str, seed: int, goal: str
-) -> Search:
-    """Stored trials are found again only for the same encoded rows and the same code."""
+def corpora(inputs: Artifacts) -> tuple[Corpus, Corpus]:
+    """The training rows and the validation rows."""
     examples, graph = folder(inputs, "examples"), TransformGraph(folder(inputs, "transform_graph"))
-    train, validation = (Corpus.open(examples, graph, split) for split in (TRAIN, VALIDATION))
-    key = digest(train.lineage, config["fingerprint"])
-    return Search(HeldOut.validation(train, validation), seed, goal, Path(store) / key)
+    vectors = folder(inputs, VECTORS) if inputs.get(VECTORS) else None
+    train, validation = (
+        Corpus.open(examples, graph, split, vectors=vectors) for split in (TRAIN, VALIDATION)
+    )
+    return train, validation
+
+
+def store_of(train: Corpus, config: dict[str, Any], trials: str) -> Path:
+    """Stored trials are found again only for the same rows, encoders and code."""
+    return Path(trials) / digest(train.lineage, index_of(train.vectors), config["fingerprint"])
+
+
+def _write_results(tuned: Tuned, target: epath.Path) -> None:
+    if not tuned.held_out:
+        return write_json(target / RESULTS, [])
+    judged = {"folds": len(tuned.held_out.folds), "held_out_rows": len(tuned.held_out.labels)}
+    results = [trial.as_json() | judged | {"best": trial is tuned.best} for trial in tuned.trials]
+    write_json(target / RESULTS, results)
+    table = io.BytesIO()
+    logits = {trial.title: trial.held_out for trial in choice.leaders(tuned.trials)}
+    np.savez(table, labels=tuned.held_out.labels, **logits)
+    (target / HELD_OUT).write_bytes(table.getvalue())
 
 
 class Tuner(Step, components.Tuner):
-    SPEC_CLASS = spec("Tuner", components.Tuner)
+    SPEC_CLASS = spec("Tuner", components.Tuner, optional_inputs={VECTORS: Vectors})
     EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(Executor)
 
     def __init__(self, custom_config: dict[str, Any], **channels: types.Channel) -> None:

@@ -17,7 +17,7 @@ from .job import ENTRY_POINT
 from .targets import KUBEFLOW, VERTEX
 
 Spec = dict[str, Any]
-_TRAINING = ("Tuner", "Trainer")
+_TRAINING = ("Embedder", "Tuner", "Trainer")
 _GPUS = {KUBEFLOW: "nvidia.com/gpu", VERTEX: "NVIDIA_TESLA_T4"}
 
 
@@ -58,6 +58,7 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
         serving=f"{config.kubeflow.folder}/serving",
         # The Tuner needs a local folder, and on Vertex AI its scratch folder is in the bucket.
         trials="/tmp/textmill-trials" if target == VERTEX else None,
+        vectors=_vectors(config),
         parameter=lambda name, value: RuntimeParameter(name, ptype=type(value)),
     )
     pipeline = Pipeline(

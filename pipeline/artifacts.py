@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..modules import atomic
+from ..modules.data.manifest import PROVISIONAL
 from .keeping import set_aside
 from .workspace import Workspace
 
@@ -27,7 +28,7 @@ def discard_damaged(workspace: Workspace) -> None:
     # A new database would number its artifacts as the old ones were.
     forgotten = not workspace.metadata.exists()
     for name, artifact in _artifacts(workspace).items():
-        if forgotten or seals.get(name) != _seal(artifact):
+        if forgotten or (artifact / PROVISIONAL).exists() or seals.get(name) != _seal(artifact):
             _remove(workspace, artifact, seals.get(name))
 
 

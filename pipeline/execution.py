@@ -77,7 +77,14 @@ def execute(
     from .local_steps import run_steps
 
     serving, trials = None if study else str(workspace.serving), str(workspace.trials)
-    steps = graph.build(config, serving=serving, study=study, trials=trials, fingerprints=known)
+    steps = graph.build(
+        config,
+        serving=serving,
+        study=study,
+        trials=trials,
+        vectors=str(workspace.vectors),
+        fingerprints=known,
+    )
     with closing(inputs):
         for done in run_steps(steps, config, workspace):
             artifacts.record(workspace, folder, done.outputs.values())

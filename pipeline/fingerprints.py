@@ -31,6 +31,7 @@ def fingerprints(config: Config, salts: Mapping[str, str], *, has_labels: bool) 
         "ExampleGen": digest(_code("example_gen"), libraries, data),
         "Labeler": digest(_code("labeler", "statistics_gen"), labeler),
         "Transform": digest(_code("transform")),
+        "Embedder": digest(_code("embedder"), libraries, files),
         # Stored trials are found by this, whichever steps ran before.
         "Tuner": digest(_code("tuner"), libraries, files),
         "Study": digest(_code("study"), libraries),

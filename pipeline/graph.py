@@ -6,6 +6,7 @@ from typing import Any
 from tfx.components import SchemaGen
 from tfx.dsl.components.base.base_component import BaseComponent
 
+from ..components.embedder import VECTORS, Embedder
 from ..components.evaluator import FLOORS, Evaluator
 from ..components.example_gen import ExampleGen
 from ..components.example_validator import ExampleValidator
@@ -14,7 +15,7 @@ from ..components.pusher import Pusher
 from ..components.report import Report
 from ..components.statistics_gen import statistics_gen
 from ..components.study import Study
-from ..components.trainer import trainer
+from ..components.trainer import Trainer
 from ..components.transform import ENCODED, GRAPH, Transform
 from ..components.tuner import Tuner
 from .config import Config
@@ -35,6 +36,7 @@ def build(
     serving: str | None,
     study: str | None = None,
     trials: str | None = None,
+    vectors: str | None = None,
     fingerprints: Mapping[str, str] | None = None,
     parameter: Callable[[str, Any], Any] = lambda _name, value: value,
 ) -> list[BaseComponent]:
@@ -75,8 +77,12 @@ def build(
         design = part("Study", name=study, seed=config.model.seed, trials=trials)
         return [*preparation, Study(design, labelled=examples, **encoded)]
 
+    if config.model.may_embed:
+        settings = part("Embedder", "model", vectors=vectors, local=not config.beam)
+        preparation.append(embed := Embedder(settings, examples=encoded["examples"]))
+        encoded[VECTORS] = embed.outputs[VECTORS]
     tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
-    train = trainer(
+    train = Trainer(
         part("Trainer", seed=config.model.seed),
         hyperparameters=tune.outputs["best_hyperparameters"],
         **encoded,

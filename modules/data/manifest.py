@@ -16,6 +16,8 @@ TEXT, LABEL, LABELER = "text", "label", "labeler"
 # The reason to skip a row that the labeler gave no class.
 ABSTAINED = "labeler_abstained"
 _FILE_NAME = "manifest.json"
+# A file that a step leaves in an artifact that must not be reused, as it may do better next time.
+PROVISIONAL = "provisional"
 
 
 def slice_column(position: int) -> str:
@@ -57,9 +59,10 @@ class Manifest(BaseModel):
     # From the Labeler on: who labelled (None for given labels), and each split's class counts.
     labeler: dict[str, Any] | None = None
     counts: dict[str, dict[str, int]] = {}
-    # From Transform on: the words and bytes of the training and validation rows.
+    # From Transform on: the words, bytes and language of the training and validation rows.
     words: int = 0
     text_bytes: int = 0
+    english: bool = True
 
     @classmethod
     def load(cls, folder: epath.PathLike) -> "Manifest":

@@ -70,6 +70,11 @@ def write(path: epath.Path, batches: Iterable[Mapping[str, pa.Array]]) -> None:
             writer.write_table(table)
 
 
+def texts(files: Iterable[epath.Path], column: str) -> Iterator[str]:
+    for batch in read(files, [column]):
+        yield from as_text(batch[column])
+
+
 def read(
     files: Iterable[epath.Path], columns: Sequence[str] | None = None
 ) -> Iterator[dict[str, pa.Array]]:

@@ -4,10 +4,11 @@ Families load TensorFlow and scikit-learn only once they train, so a config is c
 """
 
 from .cnn import Cnn
+from .encoder.family import Encoder
 from .family import Family
 from .linear.families import Logistic, NaiveBayes, Svm
 from .pooled.bag_of_words import BagOfWords
 from .pooled.embedding import Embedding
 
-_KINDS: list[type[Family]] = [Embedding, BagOfWords, Cnn, NaiveBayes, Logistic, Svm]
+_KINDS: list[type[Family]] = [Embedding, BagOfWords, Cnn, Encoder, NaiveBayes, Logistic, Svm]
 FAMILIES = {kind.name: kind for kind in _KINDS}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import PositiveFloat
+from pydantic import FiniteFloat, PositiveFloat
 
 from ..data.manifest import TRAIN, VALIDATION, Manifest
 from ..section import Section
@@ -30,11 +30,25 @@ class Size(NamedTuple):
     bytes: int
     classes: int
     has_labels: bool
+    english: bool = True
+    # The share of the rows that are of the commonest class.
+    commonest: float = 0.0
+    # How many times each trial is trained, and whether encoders take their part of the time.
+    folds: int = 1
+    beside_encoders: bool = False
 
     @classmethod
     def of(cls, manifest: Manifest) -> Size:
-        rows, classes = manifest.rows(TRAIN) + manifest.rows(VALIDATION), len(manifest.classes)
-        return cls(rows, manifest.words, manifest.text_bytes, classes, manifest.has_labels)
+        counts = manifest.class_counts(TRAIN, VALIDATION)
+        return cls(
+            rows=counts.total(),
+            words=manifest.words,
+            bytes=manifest.text_bytes,
+            classes=len(counts),
+            has_labels=manifest.has_labels,
+            english=manifest.english,
+            commonest=max(counts.values()) / counts.total(),
+        )
 
 
 class Fitting(NamedTuple):
@@ -70,10 +84,18 @@ class Family(Section):
     class_weights: Literal["balanced"] | None = None
     # Divides the scores before the softmax. None fits it on the held-out rows.
     temperature: PositiveFloat | None = 1.0
+    # How far the scores favour rare classes: 1 undoes the classes' shares. None is 0, unless the
+    # goal is macro-F1, to which it is then fitted on the held-out rows.
+    lean: FiniteFloat | None = None
 
     @classmethod
     @abstractmethod
     def default_grid(cls, size: Size) -> Grid: ...
+
+    @classmethod
+    def untuned(cls, size: Size) -> dict[str, Any]:
+        """The defaults that depend on the data."""
+        return {}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
@@ -83,6 +105,10 @@ class Family(Section):
     @abstractmethod
     def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
         """Trains, and yields after each of `passes`."""
+
+    def without_idle_settings(self) -> Family:
+        """With those that change nothing at their defaults, so that no trial repeats another."""
+        return self
 
     def coverage(self, corpus: Corpus) -> dict[str, float]:
         """The shares of `unknown_words` and of `texts_cut_short`, if the model has such."""
@@ -103,6 +129,11 @@ class Family(Section):
         return True
 
     @property
+    def is_quick(self) -> bool:
+        """Whether it is worth training once for each fold, where rows are few."""
+        return False
+
+    @property
     def shares_cores(self) -> bool:
         """Whether trials use one core each and give the same result side by side."""
         return False
@@ -111,6 +142,12 @@ class Family(Section):
     def files(self) -> list[str]:
         """The files, beside the data, whose content decides the result."""
         return []
+
+    def class_offsets(self, corpus: Corpus) -> np.ndarray:
+        """What `lean` adds to each class's score."""
+        from ..tasks.calibration import rarity
+
+        return (self.lean or 0) * rarity(corpus.labels, len(corpus.classes))
 
     def weight_of_classes(self, corpus: Corpus) -> np.ndarray:
         import numpy as np

@@ -28,6 +28,9 @@ class Predictor:
     # What decides the answers beside the variables, such as a hash of the vocabulary.
     identity: list[str] = field(default_factory=list)
 
+    # The name, revision and licence of each pretrained encoder in it.
+    encoders: list[dict[str, Any]] = field(default_factory=list)
+
     @classmethod
     def over_words(
         cls,

@@ -1,16 +1,15 @@
 """The common words that, alone, point the served model most surely to each class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-_COMMONEST, _SHOWN = 3000, 8
+_SHOWN = 8
 
 
 def telling_words(
-    vocabulary: list[str], classes: list[str], logits: Callable[[list[str]], np.ndarray]
+    words: Sequence[str], classes: list[str], logits: Callable[[Sequence[str]], np.ndarray]
 ) -> dict[str, list[str]]:
-    words = vocabulary[:_COMMONEST]
     scores = logits(words)
     runner_up, winner = np.sort(scores, axis=1)[:, -2:].T
     ranked = np.argsort(runner_up - winner, kind="stable")

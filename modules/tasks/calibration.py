@@ -1,8 +1,12 @@
-"""Makes a model's confidence mean how often it is right."""
+"""What is fitted to a model's held-out scores: their temperature, and their lean."""
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
+
+from ..evaluation.statistics import macro_f1
+
+_LEANS = np.linspace(-0.5, 1.25, 36)
 
 
 def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
@@ -18,3 +22,21 @@ def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
     if excess(coldest) * excess(warmest) >= 0:
         return float(np.exp(warmest))
     return float(f"{np.exp(brentq(excess, coldest, warmest)):.4g}")
+
+
+def rarity(labels: np.ndarray, classes: int) -> np.ndarray:
+    """For each class, the log of how many times fewer rows it has than the commonest."""
+    rows = np.maximum(np.bincount(labels, minlength=classes), 1)
+    return np.log(rows.max() / rows).astype(np.float32)
+
+
+def fit_lean(logits: np.ndarray, labels: np.ndarray, rarities: np.ndarray, goal: str) -> float:
+    """How much of its rarity to add to each class's calibrated score, to meet the goal best."""
+    if goal == "accuracy":
+        return 0.0
+    answers = ((logits + lean * rarities).argmax(1) for lean in _LEANS)
+    scores = [macro_f1(labels, said, len(rarities)) for said in answers]
+    # A few rare rows make the curve jagged, and its highest spike is luck.
+    smooth = np.convolve(np.pad(scores, 2, "edge"), [1, 2, 3, 2, 1], "valid").round(9)
+    best = np.flatnonzero(smooth == smooth.max())
+    return round(float(min(_LEANS[best], key=abs)), 2)

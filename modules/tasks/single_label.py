@@ -25,6 +25,16 @@ def loss(classes: int) -> str:
     return "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
 
 
+def row_losses(logits: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+
+
+def margins(logits: tf.Tensor | np.ndarray) -> tf.Tensor:
+    """How far each row's best class leads the next."""
+    top = tf.math.top_k(logits, 2).values
+    return top[:, 0] - top[:, 1]
+
+
 def by_class(logits: tf.Tensor) -> tf.Tensor:
     """A column for each class, from the last layer's: a sigmoid of z is the softmax of (0, z)."""
     return tf.pad(logits, [[0, 0], [1, 0]]) if logits.shape[1] == 1 else logits

@@ -29,6 +29,8 @@ class Corpus:
     graph: TransformGraph
     # Tells apart corpora whose files have one address. See `Manifest.lineage`.
     lineage: str
+    # The Embedder's artifact, if it ran.
+    vectors: epath.Path | None = None
     # Which of the files' rows belong to it. None is all.
     chosen: np.ndarray | None = None
 
@@ -37,11 +39,17 @@ class Corpus:
         self._lock = threading.RLock()
 
     @classmethod
-    def open(cls, examples: epath.Path, graph: TransformGraph, *splits: str) -> "Corpus":
+    def open(
+        cls,
+        examples: epath.Path,
+        graph: TransformGraph,
+        *splits: str,
+        vectors: epath.Path | None = None,
+    ) -> "Corpus":
         folders = (shards.split_folder(examples, split) for split in splits)
         files = [path for folder in folders for path in shards.paths(folder)]
         manifest = Manifest.load(examples)
-        return cls(files, manifest.classes, graph, manifest.lineage)
+        return cls(files, manifest.classes, graph, manifest.lineage, vectors)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -71,6 +79,9 @@ class Corpus:
             for first, end in pairwise([*firsts, len(splits) - 1]):
                 part = None if texts is None else texts[first:end]
                 yield Tokens.from_splits(ids, splits[first : end + 1], part)
+
+    def joined(self, other: "Corpus") -> "Corpus":
+        return replace(self, files=self.files + other.files)
 
     def subset(self, wanted: np.ndarray) -> "Corpus":
         """`wanted` is true or false for each row of this corpus."""

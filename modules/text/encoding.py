@@ -12,22 +12,23 @@ from joblib import cpu_count
 
 from ..data import shards
 from ..data.manifest import LABEL, TEXT
+from . import language
 from .tokens import IDS
 from .transform_graph import TransformGraph
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: str, _lineage: str) -> TransformGraph:
+def _loaded(folder: str, _lineage: str) -> tuple[TransformGraph, np.ndarray]:
     graph = TransformGraph(folder)
     _ = graph.saved  # Before the threads ask for it.
-    return graph
+    return graph, language.kinds_of(graph.words)
 
 
 def encode_shard(
     graph_folder: str, lineage: str, source: epath.Path, target: epath.Path
 ) -> dict[str, int]:
-    """Returns the words and bytes encoded. `lineage` tells apart graphs at one address."""
-    graph = _loaded(graph_folder, lineage)
+    """Returns counts of what was encoded. `lineage` tells apart graphs at one address."""
+    graph, kinds = _loaded(graph_folder, lineage)
 
     def encode(batch: dict[str, pa.Array]) -> dict[str, pa.Array]:
         tokens = graph(tf.constant(shards.as_bytes(batch[TEXT])))
@@ -41,5 +42,7 @@ def encode_shard(
     size: Counter[str] = Counter()
     for batch in batches:
         text_bytes = pa.compute.sum(pa.compute.binary_length(batch[TEXT].flatten())).as_py()
-        size.update(words=len(batch[IDS].flatten()), bytes=text_bytes)
+        ids = batch[IDS].flatten().to_numpy()
+        english, foreign, _ = np.bincount(kinds[ids], minlength=3).tolist()
+        size.update(words=len(ids), bytes=text_bytes, english=english, foreign=foreign)
     return dict(size)

@@ -3,6 +3,7 @@
 import math
 
 from ..errors import InputError
+from ..models.blend import Blend
 from .trials import Trial
 
 
@@ -18,11 +19,12 @@ def best(trials: list[Trial]) -> Trial:
     bake_off = len({trial.model for trial in trials}) > 1
     luck = math.sqrt(top * (1 - top) / rows) / 2 if bake_off else 0
     tied = [(trial, scores) for trial, scores in scored if scores[goal] >= top - luck]
-    return min(tied, key=lambda pair: pair[1]["validation_loss"])[0]
+    # A blend holds the others, and its cascade makes it faster than an encoder alone.
+    return min(tied, key=lambda pair: (pair[0].model != Blend.name, pair[1]["validation_loss"]))[0]
 
 
 def leaders(trials: list[Trial]) -> list[Trial]:
-    """The best trial of each family."""
+    """The best trial of each family, and of each encoder."""
     scored = [trial for trial in trials if trial.scores]
-    names = dict.fromkeys(trial.model for trial in scored)
-    return [best([trial for trial in scored if trial.model == name]) for name in names]
+    names = dict.fromkeys(trial.title for trial in scored)
+    return [best([trial for trial in scored if trial.title == name]) for name in names]

@@ -25,8 +25,8 @@ def fit(family: Family, corpus: Corpus, seed: int) -> tuple[Predictor, Curve]:
     raw = checkpoint.predictor()
     if not all(np.isfinite(variable).all() for variable in raw.variables):
         raise InputError("Training diverged. Lower model.settings.learning_rate.")
-    temperature = family.temperature or 1.0
-    return replace(raw, logits=lambda texts: raw.logits(texts) / temperature), curve
+    temperature, offsets = family.temperature or 1.0, family.class_offsets(corpus)
+    return replace(raw, logits=lambda texts: raw.logits(texts) / temperature + offsets), curve
 
 
 def write_tensorboard_logs(folder: str, curve: Curve) -> None:

@@ -1,12 +1,30 @@
 """The rows on which settings are chosen, which are never the test rows."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..models.family import Size
+from ..tasks import calibration
 from ..text.corpus import Corpus
+
+FOLDS = 5
+# Counted in rows outside the commonest class, since those are what tell two models apart.
+_ENOUGH_VALIDATION_ROWS, _WANTED_ROWS = 1200, 2500
+# Past these bytes, or bytes times classes times folds, the folds would take minutes.
+_MOST_BYTES, _MOST_WORK = 3e6, 1.2e8
+
+
+def folds_for(size: Size, validation_share: float) -> int:
+    """How many of the five folds to train on. 1 means the validation rows instead."""
+    telling = size.rows * (1 - size.commonest)
+    if telling * validation_share >= _ENOUGH_VALIDATION_ROWS or size.bytes > _MOST_BYTES:
+        return 1
+    affordable = int(_MOST_WORK // (size.bytes * size.classes))
+    return max(1, min(FOLDS, affordable, math.ceil(_WANTED_ROWS * FOLDS / telling)))
 
 
 class Fold(NamedTuple):
@@ -23,6 +41,19 @@ class HeldOut:
     @classmethod
     def validation(cls, train: Corpus, validation: Corpus) -> "HeldOut":
         return cls([Fold(train, validation)])
+
+    @classmethod
+    def cross_validation(cls, corpus: Corpus, folds: int) -> "HeldOut":
+        numbers = corpus.fold_numbers(FOLDS)
+        held = (numbers == number for number in np.unique(numbers)[:folds])
+        return cls([Fold(corpus.subset(~rows), corpus.subset(rows)) for rows in held])
+
+    @cached_property
+    def rarity(self) -> np.ndarray:
+        train, held_out = self.folds[0]
+        return calibration.rarity(
+            np.concatenate([train.labels, held_out.labels]), len(train.classes)
+        )
 
     @cached_property
     def labels(self) -> np.ndarray:

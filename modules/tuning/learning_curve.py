@@ -52,11 +52,16 @@ class LearningCurve:
             return trial
         logits, labels = self._logits[epoch], self._held_out.labels
         temperature = family.temperature or calibration.fit_temperature(logits, labels)
-        trial.learned = {"temperature": temperature}
+        trial.held_out, rarity = logits / temperature, self._held_out.rarity
+        lean = family.lean
+        if lean is None:
+            lean = calibration.fit_lean(trial.held_out, labels, rarity, self._goal)
+        trial.learned = {"temperature": temperature, "lean": lean}
         if self._patience:
             trial.learned |= {"epochs": epoch, "patience": None}
-        trial.held_out = logits / temperature
-        trial.scores = self.epochs[epoch - 1] | single_label.score(trial.held_out, labels)
+        trial.scores = self.epochs[epoch - 1] | single_label.score(
+            trial.held_out + lean * rarity, labels
+        )
         return trial
 
     def _epoch_that_counts(self, length: int) -> int:

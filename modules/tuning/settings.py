@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import product
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from ..errors import InputError
 from ..models import FAMILIES
+from ..models.encoder.family import MAX_ROWS, Encoder
 from ..models.family import Family, Grid, Size
 from ..section import Section
 
+if TYPE_CHECKING:
+    from ..models.encoder.reading import Reading
+
 AUTO = "auto"
 MAX_TRIALS = 1000
+# With this share of the rows in one class, never finding the others is already accurate.
+_UNEVEN = 0.85
 
 
 class ModelSettings(Section):
@@ -22,8 +29,10 @@ class ModelSettings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 42
     # False trains once, with `settings` and the family's defaults.
     tune: bool = True
-    # The validation score that picks the winner.
-    goal: Literal["accuracy", "macro_f1"] = "accuracy"
+    # The score that the Tuner, the decision and the gate go by. None picks what suits the classes.
+    goal: Literal["accuracy", "macro_f1"] | None = None
+    # False keeps `auto` to word models, which need no download.
+    pretrained: bool = True
     # Fixed settings of the family. They leave the default grid.
     settings: dict[str, Any] = Field(default_factory=dict)
     # The values to try for each setting, in place of the family's default grid.
@@ -63,28 +72,59 @@ class ModelSettings(Section):
         name = self.name or (AUTO if has_labels else "embedding")
         return ModelSettings(**{**dict(self), "name": name})
 
+    def chooses(self, key: str) -> bool:
+        """Whether the user gave that setting, or values to try for it."""
+        return key in self._chosen
+
+    def goal_for(self, size: Size) -> str:
+        return self.goal or ("macro_f1" if size.commonest >= _UNEVEN else "accuracy")
+
+    @property
+    def may_embed(self) -> bool:
+        in_bake_off = self.name in (None, AUTO) and self.tune and self.pretrained
+        return in_bake_off or self.name == Encoder.name
+
+    def readings(self, size: Size) -> list["Reading"]:
+        """What the Embedder must prepare."""
+        encoders = [family for family in self.candidates(size) if isinstance(family, Encoder)]
+        if encoders and size.rows > MAX_ROWS:
+            raise InputError(
+                f"There are {size.rows:,} training rows, and an encoder takes up to {MAX_ROWS:,}. "
+                "Use --limit, or a word model."
+            )
+        return list(dict.fromkeys(family.reading for family in encoders))
+
     def candidates(self, size: Size) -> list[Family]:
         if self.name == AUTO:
             found = list(self._bake_off(size))
             return found if self.tune else found[:1]
         kind = FAMILIES[str(self.name)]
         if not self.tune:
-            return [kind(**self.settings)]
-        return _expand(kind, {**({} if self.grid else kind.default_grid(size)), **self._chosen})
+            return [kind(**kind.untuned(size) | self.settings)]
+        untuned = {key: [value] for key, value in kind.untuned(size).items()}
+        return _expand(
+            kind, untuned | ({} if self.grid else kind.default_grid(size)) | self._chosen
+        )
 
     def _bake_off(self, size: Size) -> Iterator[Family]:
         # Last to first: the linear families share their features, and the likeliest winner leads.
         for kind in reversed(FAMILIES.values()):
-            if grid := kind.bake_off_grid(size):
-                if self.goal == "macro_f1":
-                    grid["class_weights"] = [None, "balanced"]
+            grid = self._encoder_grid(size) if kind is Encoder else kind.bake_off_grid(size)
+            if grid:
                 chosen = {k: v for k, v in self._chosen.items() if k in kind.model_fields}
-                yield from _expand(kind, {**grid, **chosen})
+                yield from _expand(kind, grid | chosen)
+
+    def _encoder_grid(self, size: Size) -> Grid | None:
+        """An encoder that the user asks for is tried however much text there is."""
+        if not self.may_embed:
+            return None
+        asked = self.chooses("encoder") or self.chooses("fine_tune")
+        return Encoder.default_grid(size) if asked else Encoder.bake_off_grid(size)
 
 
 def _expand(kind: type[Family], grid: Grid) -> list[Family]:
     combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
-    return list(dict.fromkeys(kind(**values) for values in combinations))
+    return list(dict.fromkeys(kind(**values).without_idle_settings() for values in combinations))
 
 
 def _families(name: str | None) -> list[type[Family]]:

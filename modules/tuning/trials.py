@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from .. import atomic
-from ..models import FAMILIES, Family
+from ..models import Family
+from ..models.blend import family_of
 
 
 @dataclass
@@ -26,13 +27,18 @@ class Trial:
     learned: dict[str, Any] = field(default_factory=dict)
     megabytes: float | None = None
     texts_per_second: float | None = None
-    # That epoch's logits for the held-out rows, as the served model would give them.
+    # That epoch's logits for the held-out rows, after the temperature and before the lean.
     held_out: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     @property
     def final(self) -> Family:
         """The settings with which to fit again, once no rows are held out."""
-        return FAMILIES[self.model](**{**self.settings, **self.learned})
+        return family_of(self.model, self.settings | self.learned)
+
+    @property
+    def title(self) -> str:
+        """What it competes as: each encoder stands for itself, beside the other families."""
+        return self.settings.get("encoder", self.model)
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.name != "held_out"]

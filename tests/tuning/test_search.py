@@ -108,7 +108,7 @@ def test_the_bake_off_measures_each_family_and_leaves_out_what_would_not_fit(sea
     assert all(trial.megabytes is not None and trial.texts_per_second for trial in trials)
     huge = Size(rows=3_000_000, words=6 * 10**8, bytes=3 * 10**9, classes=2, has_labels=True)
     assert set(map(type, ModelSettings(name="auto").candidates(huge))) == {Embedding}
-    assert len(set(map(type, ModelSettings(name="auto").candidates(SMALL)))) == 4
+    assert len(set(map(type, ModelSettings(name="auto").candidates(SMALL)))) == 5
 
 
 def test_rows_sorted_by_class_are_mixed_across_windows(tmp_path, monkeypatch):

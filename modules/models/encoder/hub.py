@@ -23,6 +23,9 @@ _SECONDS_TO_ANSWER = 10
 class Unavailable(InputError):
     """The hub did not give the encoder. Another run may get it."""
 
+    # Whether the hub answered that there is no such model, or none for this user.
+    refused = False
+
 
 class Provenance(TypedDict):
     """What the model card says of an encoder."""
@@ -72,7 +75,7 @@ class Pretrained:
             if name in prompts:
                 return prompts[name]
         # The E5 models ask for theirs only in their README.
-        return "query: " if re.search(r"(^|[-_])e5($|[-_])", Path(self.name).name.lower()) else ""
+        return "query: " if re.search(r"(^|[-_])e5($|[-_@])", Path(self.name).name.lower()) else ""
 
     @property
     def lower_cases(self) -> bool:
@@ -80,22 +83,29 @@ class Pretrained:
         return bool(self.read(_CASE).get("do_lower_case"))
 
 
+def folder_named(name: str) -> Path | None:
+    """A folder comes before a model of the same name on the hub."""
+    return folder if (folder := Path(name).expanduser()).is_dir() else None
+
+
 def find(name: str, revision: str | None = None) -> Pretrained:
-    """A folder comes first. The hub is asked only for what is not in its local cache."""
-    is_local = Path(name).expanduser().is_dir()
-    folder = Path(name).expanduser() if is_local else _snapshot(name, revision)
+    """`revision` is one that was found before. The hub is asked only for what is not cached."""
+    repository, _, pinned = name.partition("@")
+    local = folder_named(name)
+    folder = local or _snapshot(repository, revision or pinned or None)
     for file in (CONFIG, TOKENISER, WEIGHTS):
         if not (folder / file).is_file():
             raise InputError(
                 f"The encoder {name} has no {file}. It needs {CONFIG}, {TOKENISER} and {WEIGHTS}, "
                 "as transformers' `save_pretrained` writes them. Pickled weights are not read."
             )
-    return Pretrained(name, folder, _hash_of(folder) if is_local else folder.name)
+    return Pretrained(name, folder, revision or (_hash_of(local) if local else folder.name))
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
     import huggingface_hub as hub
     from httpx2 import HTTPError
+    from huggingface_hub.errors import HfHubHTTPError
 
     wanted: dict[str, Any] = {"repo_id": name, "revision": revision, "allow_patterns": FILES}
     try:
@@ -111,7 +121,13 @@ def _snapshot(name: str, revision: str | None) -> Path:
         return Path(hub.snapshot_download(**wanted, tqdm_class=Bar))
     except (OSError, HTTPError) as error:
         cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
-        raise Unavailable(f"The encoder {name} could not be downloaded ({cause}).") from error
+        failure = Unavailable(f"The encoder {name} could not be downloaded ({cause}).")
+        failure.refused = isinstance(error, HfHubHTTPError) and error.response.status_code in (
+            401,
+            403,
+            404,
+        )
+        raise failure from error
 
 
 def _hash_of(folder: Path) -> str:

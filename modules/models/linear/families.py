@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # scikit-learn needs every row in memory. These hold a run to about 4 GiB.
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
-# Past this a fit takes over ten seconds, so `auto` makes fewer of them.
+# Past this a trial takes over ten seconds, so `auto` makes fewer of them.
 _LIGHT_WORK = 3e8
 
 
@@ -32,6 +32,10 @@ def _richest_features(size: Size) -> str | None:
     if size.words <= MAX_WORDS and _work("ngram_tfidf", size) <= 2e9:
         return "ngram_tfidf"
     return None
+
+
+def _is_light(features: str, size: Size) -> bool:
+    return _work(features, size) * size.folds <= _LIGHT_WORK / (3 if size.beside_encoders else 1)
 
 
 def _work(features: str, size: Size) -> float:
@@ -46,6 +50,10 @@ class Linear(WordFamily):
     # Fewer are kept where there are so many classes that the weights would pass 100 MB.
     max_features: PositiveInt = 1_000_000
     temperature: PositiveFloat | None = None
+
+    @property
+    def is_quick(self) -> bool:
+        return True
 
     @abstractmethod
     def solve(
@@ -133,12 +141,14 @@ class Logistic(OneAgainstRest):
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
-        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [1.0, 10.0, 100.0]}
+        features = _richest_features(size) or "ngram_tfidf"
+        evidence = [0.5, 1.0, 0.0] if _is_light(features, size) else [0.5]
+        return {"features": [features], "evidence": evidence, "c": [3.0, 10.0, 100.0]}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         features = _richest_features(size)
-        if not features or _work(features, size) > _LIGHT_WORK:
+        if not features or not _is_light(features, size):
             return None
         return {"features": [features], "evidence": [0.5], "c": [10.0]}
 
@@ -155,15 +165,13 @@ class Svm(OneAgainstRest):
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
-        return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "c": [0.1, 0.3, 1.0]}
+        features = _richest_features(size) or "ngram_tfidf"
+        evidence = [0.5, 1.0, 0.0] if _is_light(features, size) else [0.5]
+        return {"features": [features], "evidence": evidence, "c": [0.15, 0.5]}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
-        if not (features := _richest_features(size)):
-            return None
-        if _work(features, size) > _LIGHT_WORK:
-            return {"features": [features], "evidence": [0.5], "c": [0.15, 0.5]}
-        return {"features": [features], "evidence": [0.5, 1.0, 0.0], "c": [0.15, 0.5]}
+        return cls.default_grid(size) if _richest_features(size) else None
 
     def estimator(self, seed: int) -> Any:
         from sklearn.svm import LinearSVC

@@ -69,6 +69,9 @@ class Embedding(Pooled):
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
+        # Where an encoder is affordable this trails the linear families, so it must be cheap.
+        if size.beside_encoders and size.rows * size.classes * size.folds > 200_000:
+            return None
         if size.rows > 100_000:
             bigrams = _MOST_WEIGHTS // _dimension(size)
             wide = {"vocabulary": [50_000], "bigrams": [0, bigrams], "batch_size": [256]}

@@ -1,0 +1,105 @@
+"""Several models in a cascade, cheapest first. Only the Tuner makes one, from its best trials.
+
+Each stage adds one member, and weighs all the members so far. A text leaves at the first stage
+that is confident enough, so its answer depends on nothing else in its batch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..section import Section
+from . import FAMILIES
+from .family import Checkpoint, Family, Fitting, Grid, Size
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+
+    from ..text.corpus import Corpus
+    from .predictor import Predictor
+
+
+class Stage(Section):
+    model: str
+    settings: dict[str, Any]
+    # One for this member and for each before it.
+    weights: tuple[float, ...]
+    # A text leaves here if its best class leads the next by this much. None lets none leave.
+    margin: float | None = None
+
+    @property
+    def member(self) -> Family:
+        return FAMILIES[self.model](**self.settings)
+
+
+class Blend(Family):
+    name = "blend"
+
+    stages: tuple[Stage, ...]
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        return {}
+
+    @property
+    def passes(self) -> int:
+        return sum(stage.member.passes for stage in self.stages)
+
+    def coverage(self, corpus: Corpus) -> dict[str, float]:
+        return self.stages[0].member.coverage(corpus)
+
+    def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
+        members = []
+        for stage in self.stages:
+            *_, last = stage.member.fit(fitting)
+            members.append(last.predictor())
+        cascade = self.joined(members, fitting.train)
+        # The training scores are the last member's.
+        yield Checkpoint(last.loss, last.accuracy, None, lambda: cascade)
+
+    def joined(self, members: list[Predictor], corpus: Corpus) -> Predictor:
+        from .predictor import Predictor
+
+        offsets = self.class_offsets(corpus)
+        return Predictor(
+            partial(_cascade, self.stages, members, offsets, []),
+            [variable for member in members for variable in member.variables],
+            [resource for member in members for resource in member.resources],
+            [part for member in members for part in member.identity],
+            [encoder for member in members for encoder in member.encoders],
+        )
+
+
+def family_of(name: str, settings: dict[str, Any]) -> Family:
+    return (FAMILIES | {Blend.name: Blend})[name](**settings)
+
+
+def _cascade(
+    stages: tuple[Stage, ...],
+    members: list[Predictor],
+    offsets: Any,
+    earlier: list[tf.Tensor],
+    texts: tf.Tensor,
+) -> tf.Tensor:
+    """The logits of `texts`, given those of the `earlier` members."""
+    import tensorflow as tf
+
+    from ..tasks.single_label import margins
+
+    stage = stages[len(earlier)]
+    known = [*earlier, members[len(earlier)].logits(texts)]
+    logits = tf.add_n([weight * part for weight, part in zip(stage.weights, known, strict=True)])
+    if len(known) == len(stages):
+        return logits
+    if stage.margin is None:
+        return _cascade(stages, members, offsets, known, texts)
+    unsure = tf.where(margins(logits + offsets) < stage.margin)
+
+    def with_later_stages() -> tf.Tensor:
+        *theirs, their_texts = (tf.gather_nd(part, unsure) for part in (*known, texts))
+        later = _cascade(stages, members, offsets, theirs, their_texts)
+        return tf.tensor_scatter_nd_update(logits, unsure, later)
+
+    return tf.cond(tf.size(unsure) > 0, with_later_stages, lambda: logits)

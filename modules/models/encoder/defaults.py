@@ -1,0 +1,37 @@
+"""Which encoders are tried unasked: by the texts' language, and by how much there is to embed."""
+
+from ..family import Size
+
+# Six layers, trained on a billion pairs of sentences. It knows what a text is about.
+FAST = "sentence-transformers/all-MiniLM-L6-v2"
+# Twelve layers. It is far better at a text's tone and grammar.
+STRONG = "intfloat/e5-small-v2"
+# Twelve layers, for over fifty languages.
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+MOST_PIECES = 128
+_LAYERS = {FAST: 6, STRONG: 12, MULTILINGUAL: 12}
+# In pieces times layers: about a minute of two cores, and twice that for the last resort.
+_AMPLE_WORK, _MOST_WORK = 7_000_000, 14_000_000
+
+
+def for_language(size: Size) -> list[str]:
+    """The likeliest winner first."""
+    # An English encoder still reads other languages' names, numbers and borrowed words well.
+    return [STRONG, FAST] if size.english else [MULTILINGUAL, STRONG]
+
+
+def affordable(size: Size) -> list[str]:
+    """What `auto` tries."""
+    likeliest = for_language(size)
+    # Words split into about 1.35 pieces, and the frame and the prefix add four.
+    pieces = size.rows * min(1.35 * size.words / size.rows + 4, MOST_PIECES)
+    options = [
+        (likeliest, _AMPLE_WORK),
+        (likeliest[:1], _AMPLE_WORK),
+        ([FAST if size.english else MULTILINGUAL], _MOST_WORK),
+    ]
+    for names, limit in options:
+        if pieces * sum(_LAYERS[name] for name in names) <= limit:
+            return names
+    return []

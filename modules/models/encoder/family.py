@@ -1,0 +1,100 @@
+"""The settings of the `encoder` family, and its two ways of fitting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+
+from ..family import Checkpoint, Family, Fitting, Grid, Size
+from . import defaults, hub
+
+if TYPE_CHECKING:
+    from .reading import Reading
+
+# Every row's vectors are held in memory.
+MAX_ROWS = 500_000
+_PENALTIES = [0.03, 0.3, 1.5]
+
+
+class Encoder(Family):
+    name = "encoder"
+
+    # A folder, or a name on the Hugging Face hub with an optional @revision.
+    encoder: str = defaults.STRONG
+    # A text is cut after this many of the encoder's word pieces.
+    pieces: Annotated[int, Field(ge=8, le=512)] = defaults.MOST_PIECES
+    # What is put before every text. None is what the encoder asks for.
+    prefix: str | None = None
+    # Higher makes the frozen encoder's head smoother.
+    penalty: PositiveFloat = 0.3
+    temperature: PositiveFloat | None = None
+    # Trains the encoder's own weights too. The last three settings are for that alone.
+    fine_tune: bool = False
+    epochs: PositiveInt = 3
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 5e-5
+
+    @field_validator("encoder")
+    @classmethod
+    def _is_a_folder_or_a_name(cls, name: str) -> str:
+        part = r"\w([\w.-]*\w)?"
+        if not hub.folder_named(name) and not re.fullmatch(rf"({part}/)?{part}(@\S+)?", name):
+            raise ValueError(f"it is no folder, nor a name on the hub such as {defaults.STRONG}")
+        return name
+
+    @classmethod
+    def untuned(cls, size: Size) -> dict[str, Any]:
+        return {"encoder": defaults.for_language(size)[0]}
+
+    @classmethod
+    def default_grid(cls, size: Size) -> Grid:
+        names = defaults.affordable(size)
+        likeliest = defaults.for_language(size)[:1]
+        return {"encoder": names if len(names) > 1 else likeliest, "penalty": _PENALTIES}
+
+    @classmethod
+    def bake_off_grid(cls, size: Size) -> Grid | None:
+        names = defaults.affordable(size)
+        return {"encoder": names, "penalty": _PENALTIES} if names else None
+
+    @property
+    def passes(self) -> int:
+        return self.epochs if self.fine_tune else 1
+
+    @property
+    def shares_epochs(self) -> bool:
+        return False
+
+    @property
+    def is_quick(self) -> bool:
+        return not self.fine_tune
+
+    @property
+    def files(self) -> list[str]:
+        folder = hub.folder_named(self.encoder)
+        return (
+            list(map(str, filter(Path.is_file, map(folder.joinpath, hub.FILES)))) if folder else []
+        )
+
+    @property
+    def reading(self) -> Reading:
+        from .reading import Reading
+
+        return Reading(self.encoder, self.pieces, self.prefix)
+
+    def without_idle_settings(self) -> Encoder:
+        unused = {"penalty"} if self.fine_tune else {"epochs", "batch_size", "learning_rate"}
+        return Encoder(**self.model_dump(exclude=unused))
+
+    def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
+        from . import fitting as ways
+
+        class_weights = self.weight_of_classes(fitting.train)
+        if not self.fine_tune:
+            return ways.frozen(self.reading, self.penalty, class_weights, fitting)
+        schedule = ways.Schedule(self.epochs, self.batch_size, self.learning_rate, class_weights)
+        return ways.fine_tuned(self.reading, schedule, fitting)

@@ -1,0 +1,64 @@
+"""Fits a head over a frozen encoder, or the head and the encoder together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...data.manifest import digest
+from ..family import Checkpoint, Fitting
+from ..predictor import Predictor
+from . import fine_tuning, hub, transformer
+from .fine_tuning import Schedule, SoftmaxHead
+from .head import Head, Regression
+from .reading import Reading
+
+# The training accuracy is only shown, so it is taken from about this many rows.
+_SCORED_ROWS = 1000
+
+
+def frozen(
+    reading: Reading, penalty: float, class_weights: np.ndarray, fitting: Fitting
+) -> Iterator[Checkpoint]:
+    train, held_out = fitting.train, fitting.held_out
+    sample = slice(None, None, max(1, len(train) // _SCORED_ROWS))
+
+    def prepare() -> tuple[Regression, np.ndarray]:
+        vectors = reading.vectors_of(train)
+        return Regression(vectors, train.labels, class_weights, fitting.seed), vectors[
+            sample
+        ].copy()
+
+    regression, scored = train.prepared((reading, *class_weights, fitting.seed), prepare)
+    head = regression.head(penalty)
+    accuracy = float(np.mean(head.score(scored).argmax(1) == train.labels[sample]))
+    fitting.advance(len(train))
+
+    def predictor() -> Predictor:
+        pretrained = reading.pretrained_of(train)
+        model = transformer.frozen(pretrained, reading.pieces, reading.prefix)
+        return _predictor(pretrained, model, head)
+
+    logits = None if held_out is None else head.score(reading.vectors_of(held_out))
+    yield Checkpoint(None, accuracy, logits, predictor)
+
+
+def fine_tuned(reading: Reading, schedule: Schedule, fitting: Fitting) -> Iterator[Checkpoint]:
+    pretrained, vectors = reading.pretrained_of(fitting.train), reading.vectors_of(fitting.train)
+    model = transformer.Transformer(pretrained, reading.pieces, reading.prefix)
+    head = SoftmaxHead(vectors, len(fitting.train.classes))
+    predictor = _predictor(pretrained, model, head)
+    for loss, accuracy in fine_tuning.epochs(model, head, vectors, schedule, fitting):
+        logits = None if fitting.held_out is None else predictor.score(fitting.held_out.texts())
+        yield Checkpoint(loss, accuracy, logits, lambda: predictor)
+
+
+def _predictor(
+    pretrained: hub.Pretrained, model: transformer.Transformer, head: Head | SoftmaxHead
+) -> Predictor:
+    return Predictor(
+        lambda texts: head(model.embed(texts)),
+        [*model.variables, *head.variables],
+        resources=[model.tokeniser.table],
+        identity=[digest(pretrained.revision)],
+        encoders=[dict(pretrained.provenance)],
+    )

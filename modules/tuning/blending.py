@@ -1,0 +1,129 @@
+"""Makes a blend of the best word model and each encoder's best, from their held-out scores."""
+
+import math
+from itertools import product
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from ..models.blend import Blend, Stage
+from ..models.encoder.family import Encoder
+from ..tasks import calibration, single_label
+from . import choice
+from .held_out import HeldOut
+from .trials import Trial
+
+# The share of right answers that leaving early may be expected to lose: one in a thousand.
+_TOLERATED_LOSS = 0.001
+# The shares of texts that a stage may pass on.
+_SHARES = np.linspace(0, 1, 51)
+# No row counts as less likely than this, since a class may be missing from a fold.
+_FLOOR = 1e-4
+
+
+def members_among(trials: list[Trial]) -> list[Trial]:
+    """The best word model and the best two encoders, smallest first. Empty without both kinds."""
+    scored = [trial for trial in trials if trial.scores]
+    words = [trial for trial in scored if trial.model != Encoder.name]
+    encoders = [trial for trial in choice.leaders(scored) if trial.model == Encoder.name]
+    if not words or not encoders:
+        return []
+    encoders.sort(key=lambda trial: (trial.scores or {})["validation_loss"])
+    return [choice.best(words), *sorted(encoders[:2], key=lambda trial: trial.megabytes or 0)]
+
+
+def blend(members: list[Trial], held_out: HeldOut) -> Trial | None:
+    """None if the encoders add nothing to the word model."""
+    labels, goal = held_out.labels, members[0].goal
+    logits = np.stack([member.held_out for member in members]).astype(np.float32)
+    weights = [_weights(logits[: count + 1], labels) for count in range(len(members))]
+    stages = [np.tensordot(each, logits[: len(each)], 1) for each in weights]
+    while len(stages) > 1 and not _improves(stages[-1], stages[-2], labels):
+        stages.pop()
+    if len(stages) == 1:
+        return None
+
+    lean = calibration.fit_lean(stages[-1], labels, held_out.rarity, goal)
+    margins, answered_by = _margins(stages, lean * held_out.rarity)
+    cascaded = np.stack(stages)[answered_by, np.arange(len(labels))]
+    # The weights were fitted to the loss, and a little more heat may still suit the confidence.
+    temperature = calibration.fit_temperature(cascaded, labels)
+    family = Blend(
+        stages=tuple(map(_stage, members, weights, margins)), temperature=temperature, lean=lean
+    )
+    trial = Trial(Blend.name, family.model_dump(mode="json"), goal, held_out=cascaded / temperature)
+    shares = np.bincount(answered_by, minlength=len(stages)) / len(labels)
+    trial.scores = {"loss": None, "accuracy": None, "answered_by_stage": shares.tolist()}
+    trial.scores |= single_label.score(trial.held_out + lean * held_out.rarity, labels)
+    trial.curve = [trial.scores]
+    _add_cost(trial, members[: len(stages)], np.cumsum(shares[::-1])[::-1])
+    return trial
+
+
+def _stage(member: Trial, weights: np.ndarray, margin: float | None) -> Stage:
+    return Stage(
+        model=member.model,
+        settings=member.final.model_dump(mode="json"),
+        weights=tuple(weights.tolist()),
+        margin=margin,
+    )
+
+
+def _add_cost(trial: Trial, members: list[Trial], reaching: np.ndarray) -> None:
+    """From the members' own, and the share of texts that reaches each."""
+    trial.megabytes = round(sum(member.megabytes or 0 for member in members), 2)
+    speeds = np.array([member.texts_per_second or math.inf for member in members])
+    trial.texts_per_second = round(1 / max(np.sum(reaching / speeds), 1e-9))
+
+
+def _losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return -np.log(softmax(logits, axis=1)[np.arange(len(labels)), labels] + _FLOOR)
+
+
+def _weights(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The weights, one for each member, that give the lowest log loss."""
+    rows = np.arange(len(labels))
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        errors = softmax(np.tensordot(weights, logits, 1), axis=1)
+        given = errors[rows, labels]
+        errors[rows, labels] -= 1
+        errors *= (given / (given + _FLOOR))[:, np.newaxis]
+        return -np.log(given + _FLOOR).mean(), np.tensordot(logits, errors, 2) / len(labels)
+
+    start, bounds = np.full(len(logits), 1 / len(logits)), [(0, 2)] * len(logits)
+    return minimize(loss_and_gradient, start, jac=True, bounds=bounds).x.round(4)
+
+
+def _improves(larger: np.ndarray, smaller: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the loss falls by more than its standard error."""
+    gains = _losses(smaller, labels) - _losses(larger, labels)
+    return bool(gains.mean() > gains.std() / math.sqrt(len(gains)))
+
+
+def _margins(
+    stages: list[np.ndarray], offsets: np.ndarray
+) -> tuple[list[float | None], np.ndarray]:
+    """The margins that spare the encoders most work, and the stage that then answers each row.
+
+    What leaving early loses is judged by the whole blend's probabilities, which are far steadier
+    than the few rows on which the stages disagree.
+    """
+    worth = softmax(stages[-1], axis=1) * np.exp(offsets)
+    rows = np.arange(len(worth))
+    gains = np.stack([worth[rows, (logits + offsets).argmax(1)] for logits in stages])
+    least = gains[-1].mean() * (1 - _TOLERATED_LOSS)
+    leads = np.stack([single_label.margins(logits + offsets) for logits in stages[:-1]])
+
+    def answering(margins: tuple[float, ...]) -> np.ndarray:
+        return np.cumprod(leads < np.array(margins)[:, np.newaxis], axis=0).sum(0)
+
+    def work(margins: tuple[float, ...]) -> float:
+        stage = answering(margins)
+        # Each encoder costs about twice the one before.
+        return np.mean(2**stage - 1) if gains[stage, rows].mean() >= least else math.inf
+
+    options = [[*np.quantile(lead, _SHARES[1:-1]).round(4), math.inf] for lead in leads]
+    best = min(product(*options), key=work)
+    return [*(None if math.isinf(m) else float(m) for m in best), None], answering(best)

@@ -1,0 +1,56 @@
+"""What the Tuner does, from the settings and the data to the winner."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..models import Family
+from ..models.encoder.family import Encoder
+from ..models.encoder.reading import index_of
+from ..models.family import Size
+from ..text.corpus import Corpus
+from . import blending, choice
+from .held_out import HeldOut, folds_for
+from .search import Search
+from .settings import AUTO, ModelSettings
+from .trials import Trial
+
+
+@dataclass
+class Tuned:
+    winner: Family
+    goal: str
+    # These are empty or None if no trial was needed.
+    trials: list[Trial]
+    best: Trial | None = None
+    held_out: HeldOut | None = None
+
+
+def tune(
+    settings: ModelSettings, size: Size, train: Corpus, validation: Corpus, store: Path
+) -> Tuned:
+    goal, embedded = settings.goal_for(size), index_of(train.vectors)
+    # Given an encoder to train, `auto` is no longer quick enough for folds.
+    slow = [family for family in settings.candidates(size) if not family.is_quick]
+    foldable = not any(settings.name != AUTO or isinstance(family, Encoder) for family in slow)
+    folds = folds_for(size, len(validation) / size.rows) if foldable else 1
+    candidates = [
+        family
+        for family in settings.candidates(
+            size._replace(folds=folds, beside_encoders=bool(embedded))
+        )
+        if not isinstance(family, Encoder) or family.reading.key in embedded
+    ]
+    first = candidates[0]
+    needs_lean = goal != "accuracy" and first.lean is None
+    if not (settings.tune or first.needs_validation or needs_lean):
+        return Tuned(first, goal, [])
+
+    held_out = HeldOut.validation(train, validation)
+    if folds > 1:
+        held_out = HeldOut.cross_validation(train.joined(validation), folds)
+    trials = Search(held_out, settings.seed, goal, store).run(candidates)
+    members = blending.members_among(trials)
+    if members and (blend := blending.blend(members, held_out)):
+        trials.append(blend)
+    best = choice.best(trials)
+    return Tuned(best.final, goal, trials, best, held_out)
