@@ -1,12 +1,41 @@
 import os
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
+import tiny_encoder
 from made_up import SECRET, tickets, write_csv
 
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
+# No test finds a pretrained encoder unless it asks `real_encoder` for one.
+_USERS_ENVIRONMENT = dict(os.environ)
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+
+
+@pytest.fixture(scope="session")
+def real_encoder():
+    """`real_encoder(name)` is the folder of that model, downloaded as a user's would be."""
+    from textmill.modules.models.encoder import hub
+
+    @cache
+    def folder_of(name):
+        program = f"from {hub.__name__} import find; print(find({name!r}).folder)"
+        command = [sys.executable, "-c", program]
+        done = subprocess.run(command, env=_USERS_ENVIRONMENT, capture_output=True, text=True)
+        if "Unavailable" in done.stderr:
+            pytest.skip(f"{name} cannot be downloaded")
+        assert done.returncode == 0, done.stderr
+        return Path(done.stdout.strip())
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(tmp_path_factory):
+    return tiny_encoder.save(tmp_path_factory.mktemp("encoders") / "tiny-bert")
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +54,7 @@ class Pushed(NamedTuple):
 
 
 @pytest.fixture(scope="session")
-def pushed(tmp_path_factory):
+def pushed(tmp_path_factory, encoder_folder):
     """`pushed(family)` is that family's model from a real run on made-up tickets. Copy it to
     change it. The runs share a workspace, and so the steps before the Tuner."""
     from textmill.modules.data import shards
@@ -43,6 +72,7 @@ def pushed(tmp_path_factory):
         "embedding/keras": {"optimizer": "rmsprop", "learning_rate": 0.01},
         "bag_of_words": {"units": 32, "epochs": 5, "learning_rate": 0.01},
         "cnn": {"filters": 16, "dimension": 16, "learning_rate": 0.01, "stems": "english"},
+        "encoder": {"encoder": str(encoder_folder)},
         "svm": {"features": "char_tfidf", "evidence": 0.5},
     }
 

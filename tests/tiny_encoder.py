@@ -8,8 +8,16 @@ from made_up import FILLER, TOPICS
 from safetensors.numpy import save_file
 
 WIDTH, LAYERS, HEADS, POSITIONS = 32, 3, 4, 40
-WORDS = sorted({word for text in (*TOPICS.values(), FILLER) for word in text.split() if word.isalpha()})
-_FLAGS = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False, "special": True}
+WORDS = sorted(
+    {word for text in (*TOPICS.values(), FILLER) for word in text.split() if word.isalpha()}
+)
+_FLAGS = {
+    "single_word": False,
+    "lstrip": False,
+    "rstrip": False,
+    "normalized": False,
+    "special": True,
+}
 
 
 def wordpiece():
@@ -44,9 +52,16 @@ def unigram():
         "version": "1.0",
         "added_tokens": [{"id": n, "content": x, **_FLAGS} for n, x in enumerate(special)],
         "normalizer": {"type": "NFKC"},
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, metaspace]},
+        "pre_tokenizer": {
+            "type": "Sequence",
+            "pretokenizers": [{"type": "WhitespaceSplit"}, metaspace],
+        },
         "post_processor": {"type": "BertProcessing", "cls": ["<s>", 0], "sep": ["</s>", 2]},
-        "model": {"type": "Unigram", "unk_id": 3, "vocab": [*([x, 0.0] for x in special), *vocabulary.items()]},
+        "model": {
+            "type": "Unigram",
+            "unk_id": 3,
+            "vocab": [*([x, 0.0] for x in special), *vocabulary.items()],
+        },
     }
 
 
@@ -54,7 +69,9 @@ def save(folder, kind="bert", seed=0):
     tokeniser = wordpiece() if kind == "bert" else unigram()
     random = np.random.default_rng(seed)
     weights = {
-        "embeddings.word_embeddings.weight": random.normal(0, 1, (len(tokeniser["model"]["vocab"]), WIDTH)),
+        "embeddings.word_embeddings.weight": random.normal(
+            0, 1, (len(tokeniser["model"]["vocab"]), WIDTH)
+        ),
         "embeddings.position_embeddings.weight": random.normal(0, 0.1, (POSITIONS, WIDTH)),
         "embeddings.token_type_embeddings.weight": random.normal(0, 0.1, (2, WIDTH)),
     }
