@@ -103,6 +103,9 @@ def add_job_options(command: ArgumentParser) -> None:
     command.add_argument("--seed", metavar="N", help="the seed of training (default: 42)")
     command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")
     command.add_argument("--force", action="store_true", help="push past the gate, on record")
+    command.add_argument(
+        "--allow", action="append", metavar="CHECK", help="push past this one check, on record"
+    )
 
 
 def _data_options(command: ArgumentParser) -> None:

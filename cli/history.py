@@ -63,7 +63,7 @@ def _workspace(options: Namespace) -> Workspace:
 
 
 def _summary(run: Path) -> Summary:
-    summary = atomic.read_json(run / "summary.json", dict)
+    summary: Any = atomic.read_json(run / "summary.json", dict)
     # Whatever cannot be shown is damaged.
     with suppress(LookupError, TypeError, ValueError, AttributeError):
         _run_row(summary, run)
@@ -75,7 +75,7 @@ def _summary(run: Path) -> Summary:
 
 def _card(versions: Versions, number: int) -> dict[str, Any]:
     with suppress(InputError):
-        return versions.card(number) | {"version": number}
+        return {**versions.card(number), "version": number}
     return {"version": number}
 
 
@@ -104,7 +104,8 @@ def _version_row(card: dict[str, Any], current: dict[str, Any]) -> Any:
         "in service": card is current,
         f"rollback to {card.get('rollback_to')}": "rollback_to" in card,
         "rolled back": card.get("fingerprint") in current.get("rolled_back", ()),
-        "forced": card.get("overridden"),
+        f"allowing {' and '.join(card.get('allowed', ()))}": card.get("allowed"),
+        "forced": card.get("forced", card.get("overridden")),
         "no model card": "scores" not in card,
     }
     return (

@@ -17,6 +17,7 @@ _KEYS = {
     "model": "model.name",
     "seed": "model.seed",
     "force": "force",
+    "allow": "allow",
     "workspace": "workspace",
 }
 

@@ -21,7 +21,7 @@ def run(options: Namespace) -> int:
     config = config_from(options)
     summary = local.run(config)
     if options.json:
-        say(summary["reason"])
+        say(" ".join([summary["reason"], *summary["advice"]]))
         print(json.dumps(summary, indent=1))
     else:
         print(results.describe(summary, config.workspace))

@@ -4,76 +4,101 @@ TFX's own takes its baseline from the metadata store, which forgets and which Ku
 query, rather than from what is in service. It also matches classes by position, not by name.
 """
 
-from itertools import chain
+from collections.abc import Iterator, Mapping
 
+import pyarrow as pa
+from etils import epath
 from tfx import components
 from tfx.components.evaluator import constants, executor
 from tfx.dsl.components.base import executor_spec
 from tfx.types.standard_artifacts import ExampleAnomalies
 from tfx.utils import path_utils
 
-from ..modules.data import shards
-from ..modules.data.manifest import GOLD, TEST, Manifest
-from ..modules.evaluation import card, gate, metrics, predictions
+from ..modules.data import baseline, training_record
+from ..modules.data.census import Census, split_files
+from ..modules.data.manifest import GOLD, TEST, TRAIN, VALIDATION, Manifest
+from ..modules.evaluation import gate, metrics, near_copies, predictions, views
+from ..modules.evaluation.card import goal_of
+from ..modules.evaluation.checks import FLOORS
+from ..modules.evaluation.decision import Findings, Overrides, decide
+from ..modules.evaluation.scores import IN_SERVICE
 from ..modules.evaluation.settings import GateSettings
 from ..modules.terminal import progress
 from ..serving.classifier import Classifier
-from ..serving.rivals import load_rivals
-from ..serving.versions import Versions
+from ..serving.rivals import PushedVersion, load_rivals
+from ..serving.versions import EXTRAS, Versions
 from .example_validator import FINDINGS
-from .step import (
-    Artifacts,
-    Properties,
-    Step,
-    config_of,
-    folder,
-    read_json,
-    spec,
-    split_folder,
-    write_json,
-)
+from .step import Artifacts, Properties, Step, config_of, folder, read_json, spec, write_json
 
-FLOORS = ("min_accuracy", "min_macro_f1", "min_recall", "min_slice_accuracy")
 DECISION, SCORES = "decision.json", "scores.json"
 
 
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
+        config, examples = config_of(properties), folder(inputs, "examples")
         settings = GateSettings(**config["gate"] | {key: properties[key] for key in FLOORS})
+        manifest = Manifest.load(examples)
+        findings: Findings = read_json(folder(inputs, "anomalies") / FINDINGS)
         model = Classifier(path_utils.serving_model_path(str(folder(inputs, "model"))))
         versions = Versions(config["serving"])
         in_service = versions.in_service
-        rivals, models, was_held_out = load_rivals(versions, in_service, manifest, model)
+        rivals, earlier = load_rivals(versions, in_service, model, examples, manifest)
 
         evaluation = folder(outputs, "evaluation")
-        answers = {name: m.classify for name, m in {predictions.MODEL: model, **models}.items()}
-        with progress("scoring", manifest.rows(TEST) + manifest.rows(GOLD)) as bar:
-            files = {s: shards.paths(split_folder(inputs, "examples", s)) for s in (TEST, GOLD)}
-            parts = (
-                predictions.predict(*p, answers, was_held_out, bar.update) for p in files.items()
-            )
-            predictions.save(chain.from_iterable(parts), evaluation)
+        predictions.save(_predict(examples, manifest, model, earlier), evaluation)
         table = predictions.load(evaluation)
-        pipeline = self._make_beam_pipeline()
+        near = near_copies.examine(examples, manifest, findings["profile"]["mean_text_bytes"])
         scores = metrics.compute(
-            table, manifest.slices, settings.min_slice_rows, pipeline, str(evaluation)
+            views.views(table, rivals.by_column.get(IN_SERVICE), near),
+            manifest.slices,
+            settings.min_slice_rows,
+            self._make_beam_pipeline(),
+            str(evaluation),
         )
-        write_json(evaluation / SCORES, {"scores": scores})
+        write_json(evaluation / SCORES, {"scores": scores, "near_copies": near_copies.share(near)})
 
-        must_pass, _ = model.classify(list(settings.must_pass))
-        checks = gate.judge(settings, table, scores, rivals, must_pass.tolist())
-        findings = read_json(folder(inputs, "anomalies") / FINDINGS)
-        passed = all(check.passed for check in checks)
-        best = gate.best_version(table, rivals) if passed else None
-        blessed = passed or config["force"]
-        decision = {
-            "blessed": blessed,
-            "compared_with": in_service,
-            "card": model.card | card.describe(manifest, findings, scores, checks, best),
-        }
+        goal = goal_of(model.card)
+        checks = gate.judge(settings, goal, table, scores, rivals, manifest.strays)
+        checks += gate.must_pass(settings, model, manifest.rename)
+        decision = decide(
+            model.card,
+            manifest,
+            findings,
+            scores,
+            checks,
+            Overrides(config["force"], config["allow"]),
+            in_service=in_service,
+            best_version=gate.best_version(goal, table, rivals),
+        )
         write_json(folder(outputs, "blessing") / DECISION, decision)
-        _mark(outputs, blessed=blessed)
+        if decision["blessed"]:
+            _write_extras(inputs, model.classes, folder(outputs, "blessing") / EXTRAS)
+        _mark(outputs, blessed=decision["blessed"])
+
+
+def _predict(
+    examples: epath.Path,
+    manifest: Manifest,
+    model: Classifier,
+    earlier: Mapping[str, PushedVersion],
+) -> Iterator[pa.Table]:
+    given_sets = {TEST: manifest.split_rule.test_set, GOLD: manifest.split_rule.gold_set}
+    with progress("scoring", manifest.rows(TEST) + manifest.rows(GOLD)) as bar:
+        for split, set_digest in given_sets.items():
+            files = split_files(examples, [split])
+            for part in predictions.predict(split, files, model, earlier, set_digest):
+                bar.update(len(part))
+                yield part
+
+
+def _write_extras(inputs: Artifacts, classes: list[str], extras: epath.Path) -> None:
+    """What the Pusher adds to the version, for later runs to compare with."""
+    extras.mkdir(exist_ok=True)
+    trained_on = Census.read(folder(inputs, "examples"), (TRAIN, VALIDATION), classes)
+    record = training_record.TrainingRecord.of(trained_on)
+    (extras / training_record.FILE_NAME).write_bytes(record.to_bytes())
+    for name in (baseline.SCHEMA, baseline.STATISTICS):
+        (extras / name).write_bytes((folder(inputs, "anomalies") / name).read_bytes())
 
 
 def _mark(outputs: Artifacts, *, blessed: bool) -> None:

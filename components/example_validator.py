@@ -1,11 +1,13 @@
 """ExampleValidator that can stop a run.
 
 TFX's own only writes its findings down, and checks the data against a schema of the same data.
-This one also compares with the profile stored in the card of the version in service.
+This one also compares with the schema and statistics that the version in service keeps.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
+from etils import epath
 from tensorflow_metadata.proto.v0 import anomalies_pb2
 from tfx import components
 from tfx.components.example_validator import executor
@@ -13,11 +15,17 @@ from tfx.components.statistics_gen import stats_artifact_utils
 from tfx.dsl.components.base import executor_spec
 from tfx.types.standard_artifacts import Examples
 
-from ..modules.data import anomalies
+from ..modules.data import anomalies, baseline, changes
+from ..modules.data.baseline import Baseline
+from ..modules.data.findings import Anomaly, warning
 from ..modules.data.manifest import SPLITS, TEXT, TRAIN, Manifest
 from ..modules.errors import InputError
+from ..modules.evaluation.card import Profile
+from ..modules.evaluation.checks import allow_options, what_stays
+from ..modules.evaluation.decision import Findings
 from ..modules.terminal import say
-from ..serving.versions import Versions
+from ..serving.rivals import PushedVersion
+from ..serving.versions import EXTRAS, Versions
 from .step import Artifacts, Properties, Step, config_of, folder, spec, split_folder, write_json
 
 FINDINGS = "findings.json"
@@ -26,30 +34,63 @@ FINDINGS = "findings.json"
 class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> Any:
         result = super().Do(inputs, outputs, properties)
-        config, manifest = config_of(properties), Manifest.load(folder(inputs, "examples"))
-        [train] = (
-            stats_artifact_utils.load_statistics(inputs["statistics"][0], TRAIN).proto().datasets
-        )
-        text = next(feature for feature in train.features if feature.path.step == [TEXT])
-        profile = anomalies.profile(manifest, text.string_stats.avg_length)
-        card = Versions(config["serving"]).current_card() if config["serving"] else None
-        found = anomalies.find(manifest, profile, card and card["data"]["profile"])
-        for split in SPLITS:
-            written = split_folder(outputs, "anomalies", split) / executor.DEFAULT_FILE_NAME
-            for name, info in anomalies_pb2.Anomalies.FromString(
-                written.read_bytes()
-            ).anomaly_info.items():
-                found.append(
-                    anomalies.Anomaly(False, f"{split}, {name}: {info.short_description}.")
-                )
+        config, examples = config_of(properties), folder(inputs, "examples")
+        manifest = Manifest.load(examples)
+        statistics = stats_artifact_utils.load_statistics(inputs["statistics"][0], TRAIN).proto()
+        today = Baseline.of(statistics.datasets[0], manifest.counts[TRAIN])
+        profile: Profile = {
+            "rows": manifest.read,
+            "classes": dict(sorted(manifest.class_counts(*SPLITS).items())),
+            "mean_text_bytes": round(today.text_bytes, 1),
+        }
 
-        if (grave := [a.message for a in found if a.grave]) and not config["force"]:
-            raise InputError(f"{' '.join(grave)} If that is intended, run again with --force.")
+        found = list(anomalies.find(manifest))
+        versions = Versions(config["serving"]) if config["serving"] else None
+        in_service = versions.in_service if versions else None
+        if versions and in_service is not None and versions.current_card():
+            version = PushedVersion(versions, in_service, manifest.rename)
+            found += _since(version, examples, manifest, today, profile)
+        found += _against_its_own_schema(outputs)
+
+        stops = [a for a in found if a["grave"] and a["name"] not in config["allow"]]
+        if stops and not config["force"]:
+            raise InputError(
+                f"{' '.join(anomaly['message'] for anomaly in stops)} {what_stays(in_service)} "
+                "Correct the data, or if this is intended, run again with "
+                f"{allow_options(anomaly['name'] for anomaly in stops)} (or --force)."
+            )
         for anomaly in found:
-            say(f"warning: {anomaly.message}")
-        findings = {"profile": profile, "anomalies": [anomaly._asdict() for anomaly in found]}
+            say(f"warning: {anomaly['message']}")
+        findings: Findings = {"profile": profile, "anomalies": found}
         write_json(folder(outputs, "anomalies") / FINDINGS, findings)
+        today.save(folder(outputs, "anomalies"))
         return result
+
+
+def _since(
+    version: PushedVersion,
+    examples: epath.Path,
+    manifest: Manifest,
+    today: Baseline,
+    profile: Profile,
+) -> Iterator[Anomaly]:
+    old_profile = version.card["data"]["profile"]
+    yield from changes.find(
+        manifest, old_profile["classes"], lambda names: version.trace(examples, manifest, names)
+    )
+    if (before := Baseline.load(version.folder / EXTRAS)) is None:
+        today, before = Baseline.of_profile(profile), Baseline.of_profile(old_profile)
+    yield from baseline.compare(today, before.renamed(manifest.rename))
+
+
+def _against_its_own_schema(outputs: Artifacts) -> Iterator[Anomaly]:
+    for split in SPLITS:
+        written = split_folder(outputs, "anomalies", split) / executor.DEFAULT_FILE_NAME
+        found = anomalies_pb2.Anomalies.FromString(written.read_bytes())
+        for column, info in sorted(found.anomaly_info.items()):
+            # Of few texts, SchemaGen makes a list of the allowed ones. No other split has those.
+            if column != TEXT:
+                yield warning("schema", f"{split}, {column}: {info.short_description}.")
 
 
 class ExampleValidator(Step, components.ExampleValidator):

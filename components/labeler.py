@@ -10,6 +10,7 @@ from tfx.types.standard_artifacts import Examples
 
 from ..modules.data import anomalies, shard_jobs, shards
 from ..modules.data.manifest import ABSTAINED, GOLD, SPLITS, Manifest, digest
+from ..modules.data.tidying import tidy
 from ..modules.labelers import LabelerSettings
 from ..modules.labelers.rows import label_shard, repays_processes
 from .step import (
@@ -50,6 +51,7 @@ class Executor(base_beam_executor.BaseBeamExecutor):
                 manifest.skipped[ABSTAINED] = manifest.skipped.get(ABSTAINED, 0) + abstained
         manifest.labeler = labeler.model_dump() if labeler else None
         manifest.lineage = digest(manifest.lineage, config)
+        tidy(folder(outputs, "labelled"), manifest)
         # Here rather than in ExampleValidator, since StatisticsGen fails on an empty split.
         anomalies.check_usable(manifest)
         publish_examples(outputs, "labelled", manifest)

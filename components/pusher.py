@@ -4,12 +4,14 @@ TFX's own copies file by file into the live folder, names it by the clock, and s
 push if that name is taken.
 """
 
+from pathlib import Path
+
 from tfx import components
 from tfx.components.pusher import executor
 from tfx.dsl.components.base import executor_spec
 from tfx.utils import io_utils
 
-from ..serving.versions import Versions
+from ..serving.versions import EXTRAS, Versions
 from .evaluator import DECISION
 from .step import Artifacts, Properties, Step, config_of, folder, read_json, spec, write_json
 
@@ -20,18 +22,17 @@ class Executor(executor.Executor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
         decision = read_json(folder(inputs, "model_blessing") / DECISION)
         versions = Versions(config_of(properties)["serving"])
-        version, verdict, reason = (
-            None,
-            "rejected",
-            " ".join(
-                check["message"] for check in decision["card"]["checks"] if not check["passed"]
-            ),
-        )
+        version, verdict = None, "rejected"
+        reason = " ".join(check["message"] for check in decision["blocking"])
+
+        def copy_to(draft: Path) -> None:
+            io_utils.copy_dir(self.GetModelPath(inputs), str(draft))
+            for file in (folder(inputs, "model_blessing") / EXTRAS).iterdir():
+                (draft / EXTRAS / file.name).write_bytes(file.read_bytes())
+
         if self.CheckBlessing(inputs):
             version, reason = versions.push(
-                lambda draft: io_utils.copy_dir(self.GetModelPath(inputs), str(draft)),
-                decision["card"],
-                compared_with=decision["compared_with"],
+                copy_to, decision["card"], compared_with=decision["compared_with"]
             )
             verdict = "pushed" if version else "unchanged"
 

@@ -4,14 +4,13 @@ from tfx import types
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types import standard_artifacts as standard
 
-from ..modules.data import shards
-from ..modules.data.manifest import TEST, Manifest
+from ..modules.data.manifest import Manifest
 from ..modules.evaluation import predictions
 from ..modules.report import details, files, summary
 from .evaluator import DECISION, SCORES
 from .example_validator import FINDINGS
 from .pusher import OUTCOME
-from .step import Artifacts, Properties, Step, folder, read_json, spec, split_folder
+from .step import Artifacts, Properties, Step, folder, read_json, spec
 from .trainer import TELLING_WORDS, TRAINING
 from .tuner import RESULTS
 
@@ -31,11 +30,12 @@ class Executor(base_executor.BaseExecutor):
             trials=read_json(folder(inputs, "tuner_results") / RESULTS),
             training=read_json(folder(inputs, "model_run") / TRAINING),
             scores=scored["scores"],
+            near_copies=scored["near_copies"],
             decision=read_json(folder(inputs, "blessing") / DECISION),
             outcome=read_json(folder(inputs, "pushed_model") / OUTCOME),
         )
         table = predictions.load(folder(inputs, "evaluation"))
-        detailed = details.gather(table, shards.paths(split_folder(inputs, "examples", TEST)))
+        detailed = details.gather(table, folder(inputs, "examples"), manifest)
         detailed["telling_words"] = read_json(folder(inputs, "model_run") / TELLING_WORDS)
         files.write(folder(outputs, "report"), summarised, detailed)
 

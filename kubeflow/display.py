@@ -25,15 +25,15 @@ def publish(report: epath.Path, page: epath.Path) -> dict[str, dict[str, Any]]:
 
 
 def scores(summary: Summary) -> dict[str, Any]:
-    test = summary["test"]
+    test, in_service, gold = summary["test"], summary["in_service"], summary["gold"]
     values = {
         **{key: summary[key] for key in ("verdict", "reason", "version", "model")},
         measure_name(summary).replace(" ", "_"): test["accuracy"],
         "macro_f1": test["macro_f1"],
         "commonest_class_share": test["majority_accuracy"],
         "test_rows": test["rows"],
-        "model_in_service": (summary["in_service"] or {}).get("accuracy"),
-        "gold_accuracy": (summary["gold"] or {}).get("accuracy"),
+        "model_in_service": in_service["accuracy"] if in_service else None,
+        "gold_accuracy": gold["accuracy"] if gold else None,
     }
     # The launcher fails on a null.
     return {key: value for key, value in values.items() if value is not None}

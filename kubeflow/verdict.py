@@ -16,6 +16,8 @@ def main(report: str) -> int:
     summary = json.loads((Path(report) / "summary.json").read_text())
     rejected = summary["verdict"] == "rejected"
     say(f"The model was rejected. {summary['reason']}" if rejected else summary["reason"])
+    for step in summary["advice"]:
+        say(step)
     return 3 if rejected else 0
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from ..modules.data.splitting import SplitSettings
 from ..modules.errors import InputError
+from ..modules.evaluation import checks
 from ..modules.evaluation.settings import GateSettings
 from ..modules.labelers import LabelerSettings
 from ..modules.section import Section
@@ -30,12 +31,19 @@ class Config(Section):
     gate: GateSettings = Field(default_factory=GateSettings)
     # Pushes past grave anomalies and failed checks, which the model card then lists.
     force: bool = False
+    # The same for the named ones alone.
+    allow: tuple[str, ...] = ()
     workspace: Path = Path(DEFAULT_WORKSPACE)
     # Beam's options, such as `--runner=FlinkRunner`. Empty runs Beam in this process.
     beam: tuple[str, ...] = ()
     # Where artifacts go if Beam's workers cannot reach the workspace, such as a gs:// folder.
     pipeline_root: str | None = None
     kubeflow: KubeflowSettings = Field(default_factory=KubeflowSettings)
+
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _names_checks(cls, value: Any) -> Any:
+        return checks.known([value] if isinstance(value, str) else value)
 
     @classmethod
     def load(

@@ -7,7 +7,7 @@ from tfx.components import SchemaGen
 from tfx.dsl.components.base.base_component import BaseComponent
 
 from ..components.embedder import VECTORS, Embedder
-from ..components.evaluator import FLOORS, Evaluator
+from ..components.evaluator import Evaluator
 from ..components.example_gen import ExampleGen
 from ..components.example_validator import ExampleValidator
 from ..components.labeler import Labeler
@@ -18,6 +18,7 @@ from ..components.study import Study
 from ..components.trainer import Trainer
 from ..components.transform import ENCODED, GRAPH, Transform
 from ..components.tuner import Tuner
+from ..modules.evaluation.checks import FLOORS
 from .config import Config
 
 # They read the serving folder, which no cache key covers.
@@ -61,7 +62,7 @@ def build(
     statistics = statistics_gen(examples)
     schema = SchemaGen(statistics=statistics.outputs["statistics"], infer_feature_shape=True)
     validate = ExampleValidator(
-        part("ExampleValidator", "force", serving=serving),
+        part("ExampleValidator", "force", "allow", serving=serving),
         examples=examples,
         statistics=statistics.outputs["statistics"],
         schema=schema.outputs["schema"],
@@ -89,7 +90,7 @@ def build(
     )
     model, anomalies = train.outputs["model"], validate.outputs["anomalies"]
     evaluate = Evaluator(
-        part("Evaluator", "gate", "force", serving=serving),
+        part("Evaluator", "gate", "force", "allow", serving=serving),
         examples=examples,
         model=model,
         anomalies=anomalies,

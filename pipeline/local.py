@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from ..modules.errors import InputError
+from ..modules.evaluation.checks import what_stays
+from ..modules.report.summary import Summary
 from ..modules.terminal import say
 from .checks import checked
 from .config import Config
@@ -16,8 +17,20 @@ _UNDER_WAY = "The run is under way, or was killed."
 _PUSHING = "The run is under way, or was killed as it pushed. `textmill runs` lists the versions."
 
 
-def run(config: Config) -> dict[str, Any]:
+def run(config: Config) -> Summary:
     """Returns summary.json's content, for a rejected model too. Raises InputError on bad input."""
+    versions = Workspace(config.workspace).versions
+    in_service = versions.in_service
+    try:
+        return _run(config)
+    except Exception as error:
+        stays = what_stays(in_service)
+        if in_service is not None and in_service == versions.in_service and stays not in str(error):
+            say(stays)
+        raise
+
+
+def _run(config: Config) -> Summary:
     config, description = checked(config)
     # Only now, so that a mistake is answered at once.
     from etils import epath
@@ -32,14 +45,15 @@ def run(config: Config) -> dict[str, Any]:
         if kept := workspace.set_aside_copied_latest():
             config = _following(config, workspace.latest, kept)
         folder, earlier = workspace.new_run(), workspace.versions.complete()
-        record: dict[str, Any] = {"run": folder.name, "started": now(), "steps": {}}
+        record: Summary = {"run": folder.name, "started": now(), "steps": {}}
         (folder / "config.yaml").write_text(yaml.safe_dump(config.model_dump(mode="json")))
 
-        def stopped(reason: str) -> dict[str, Any]:
-            found = summary.stopped(config.data.address, reason) | record
+        def stopped(reason: str) -> Summary:
+            found = summary.stopped(config.data.address, reason, max(earlier, default=None))
+            found |= record
             if version := _pushed_since(workspace, earlier):
                 reason = f"Version {version} was pushed, but the report is unfinished. {reason}"
-                found |= {"pushed": True, "version": version, "reason": reason}
+                found |= {"pushed": True, "version": version, "reason": reason, "advice": []}
             return found
 
         # What stands if the process is killed, so that `latest` never shows an earlier success.
@@ -53,7 +67,9 @@ def run(config: Config) -> dict[str, Any]:
                     outputs |= done.outputs
                     # Nor may it deny a push, even if no more can be written.
                     if done.step == "Evaluator":
-                        files.write_summary(folder, stopped(_PUSHING) | {"pushed": None})
+                        files.write_summary(
+                            folder, stopped(_PUSHING) | {"pushed": None, "advice": []}
+                        )
                     elif done.step == "Pusher":
                         files.write_summary(folder, stopped(_UNDER_WAY))
                 found, details = files.read(epath.Path(outputs["report"]))

@@ -1,40 +1,123 @@
-"""Loads the versions that a new model is judged against."""
+"""Pushed versions as today's data sees them, and those that a new model is judged against."""
 
-from collections.abc import Callable
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
 
-from ..modules.data.manifest import Manifest, SplitRule
+import numpy as np
+from etils import epath
+
+from ..modules.data.census import Census, split_files
+from ..modules.data.manifest import SPLITS, Manifest
+from ..modules.data.sampling import sample
+from ..modules.data.training_record import (
+    Moves,
+    SplitRecord,
+    TrainingRecord,
+    destination,
+    open_record,
+)
 from ..modules.errors import InputError
-from ..modules.evaluation import gate
-from ..modules.evaluation.predictions import BEST, IN_SERVICE
+from ..modules.evaluation.comparison import Rival
+from ..modules.evaluation.gate import Rivals
+from ..modules.evaluation.scores import BEST, IN_SERVICE
 from .classifier import Classifier
-from .versions import Versions
+from .versions import EXTRAS, Versions
+
+_ROWS_TRACED = 20_000
+
+
+class PushedVersion:
+    """One version, which answers in today's class names and knows what it was trained on."""
+
+    def __init__(self, versions: Versions, number: int, rename: Mapping[str, str]) -> None:
+        self.number, self.folder, self.card = number, versions[number], versions.card(number)
+        self._rename = rename
+        self.classes = frozenset(rename.get(name, name) for name in self.card["classes"])
+
+    @cached_property
+    def model(self) -> Classifier:
+        return Classifier(self.folder)
+
+    @cached_property
+    def record(self) -> TrainingRecord | SplitRecord:
+        return open_record(self.folder / EXTRAS, self.card)
+
+    def classify(self, texts: Any) -> tuple[np.ndarray, np.ndarray]:
+        answers, confidences = self.model.classify(texts)
+        return np.array([self._rename.get(name, name) for name in answers], object), confidences
+
+    def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
+        """Whether it was surely not trained on each text."""
+        return self.record.unseen(texts, set_digest)
+
+    def moves(self, examples: epath.Path, manifest: Manifest) -> Moves:
+        census = Census.read(examples, SPLITS, list(manifest.class_counts(*SPLITS)))
+        return self.record.moves(census, self._rename)
+
+    def trace(self, examples: epath.Path, manifest: Manifest, names: list[str]) -> dict[str, str]:
+        """For each of these classes whose texts are now under another class, that class."""
+        went_to = self._destinations(self.moves(examples, manifest), names)
+        if unexplained := [name for name in names if name not in went_to]:
+            # It has no record, or today's texts are other ones. Its answers tell the same.
+            rows = manifest.class_counts(*SPLITS).total()
+            texts, labels = sample(split_files(examples, SPLITS), rows, _ROWS_TRACED)
+            answers, _ = self.classify(texts)
+            went_to |= self._destinations(Counter(zip(answers, labels, strict=True)), unexplained)
+        return went_to
+
+    def _destinations(self, moves: Moves, names: list[str]) -> dict[str, str]:
+        """A deleted class leaves a few texts behind. A moved one takes its share of them along."""
+        before = self.card["data"]["profile"]["classes"]
+        went_to = {}
+        for name in names:
+            rows = sum(n for old, n in before.items() if self._rename.get(old, old) == name)
+            expected = moves.total() * rows / sum(before.values())
+            if (moved := destination(moves, name)) and moved[1] >= expected / 3:
+                went_to[name] = moved[0]
+        return went_to
 
 
 def load_rivals(
-    versions: Versions, in_service: int | None, manifest: Manifest, candidate: Classifier
-) -> tuple[gate.Rivals, dict[str, Classifier], Callable[[bytes], bool]]:
-    """The rivals, their models by column, and a test of whether they were kept from a gold text."""
-    if in_service is None:
-        return gate.Rivals(), {}, lambda _: True
-    try:
-        card = versions.card(in_service)
-        if obstacle := gate.obstacle_to_comparing(manifest, card):
-            return gate.Rivals(obstacle=obstacle), {}, lambda _: True
-        numbers = {IN_SERVICE: in_service}
-        if card["best_version"] in versions.complete():
-            numbers[BEST] = card["best_version"]
-        cards = {column: versions.card(number) for column, number in numbers.items()}
-        models = {
-            column: candidate
-            if cards[column]["fingerprint"] == candidate.card["fingerprint"]
-            else Classifier(versions[number])
-            for column, number in numbers.items()
-        }
-    except (InputError, OSError, KeyError, ValueError) as error:
-        obstacle = f"version {in_service} cannot be read ({str(error).splitlines()[0]})"
-        return gate.Rivals(obstacle=obstacle), {}, lambda _: True
+    versions: Versions,
+    in_service: int | None,
+    candidate: Classifier,
+    examples: epath.Path,
+    manifest: Manifest,
+) -> tuple[Rivals, dict[str, PushedVersion]]:
+    """The version in service and the best one: for the gate, and to be scored, by column."""
+    rivals, loaded = Rivals(), {}
+    waiting = [] if in_service is None else [(IN_SERVICE, in_service)]
+    while waiting:
+        column, number = waiting.pop()
+        try:
+            version = loaded[column] = _load(versions, number, candidate, manifest)
+        except InputError as error:
+            rivals.obstacle = f"version {number} cannot be read ({str(error).splitlines()[0]})"
+            break
+        ours = frozenset(candidate.classes)
+        recorded = isinstance(version.record, TrainingRecord)
+        shared, new = ours & version.classes, ours - version.classes
+        rivals.by_column[column] = Rival(column, number, shared, new, recorded)
+        if column == IN_SERVICE:
+            rivals.moves = version.moves(examples, manifest)
+            if not (manifest.split_rule.test_set or version.card["data"]["split_rule"]["test_set"]):
+                rivals.scores_then = version.card["scores"]["test"]
+            if (best := version.card["best_version"]) and best in versions.complete():
+                waiting.append((BEST, best))
+    return rivals, loaded
 
-    rules = [SplitRule(**card["data"]["split_rule"]) for card in cards.values()]
-    tests = [partial(gate.was_held_out, now=manifest.split_rule, then=rule) for rule in rules]
-    return gate.Rivals(numbers), models, lambda key: all(test(key) for test in tests)
+
+def _load(
+    versions: Versions, number: int, candidate: Classifier, manifest: Manifest
+) -> PushedVersion:
+    version = PushedVersion(versions, number, manifest.rename)
+    if version.card["fingerprint"] == candidate.card["fingerprint"]:
+        # The same model needs nothing from the folder, so that the push can replace a damaged one.
+        version.model = candidate
+        version.record = SplitRecord(manifest.split_rule)
+    elif damage := versions.damage(number):
+        # A changed vocabulary would still load, and lower the bar.
+        raise InputError(damage)
+    return version

@@ -12,18 +12,17 @@ from filelock import FileLock
 
 from ..modules import atomic
 from ..modules.errors import InputError
+from ..modules.evaluation.card import Card, ModelCard, missing_entry
 from ..modules.terminal import say
 from . import contract, integrity
 
-Card = dict[str, Any]
 _DRAFT = ".draft-"
-# What every exported model's card holds, and what a push adds. A dot leads into a section.
-_EXPORTED = {"fingerprint": str, "classes": list}
-_PUSHED = {"data.split_rule": dict, "data.profile": dict, "scores.test.accuracy": float}
+# The folder of a version that TF Serving leaves to us.
+EXTRAS = "assets.extra"
 
 
 def read_card(folder: Any) -> Card:
-    """`folder` is one version, or any exported model."""
+    """`folder` is one version, or any exported model, whose card has only the ModelCard part."""
     try:
         card = json.loads((folder / contract.CARD).read_text())
         newer = card["format"] > contract.CARD_FORMAT
@@ -31,16 +30,12 @@ def read_card(folder: Any) -> Card:
         raise InputError(f"{folder} has no readable model card, {contract.CARD}") from error
     if newer:
         raise InputError(f"{folder} was made by a newer textmill. Upgrade to read it")
-    return _holding(card, _EXPORTED, folder)
+    return _holding(card, ModelCard, folder)
 
 
-def _holding(card: Card, entries: dict[str, Any], folder: Any) -> Card:
-    for name, kind in entries.items():
-        value: Any = card
-        for key in name.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        if not isinstance(value, kind):
-            raise InputError(f"The model card of {folder} is incomplete: it lacks `{name}`")
+def _holding(card: Any, kind: type, folder: Any) -> Any:
+    if missing := missing_entry(card, kind):
+        raise InputError(f"The model card of {folder} is incomplete: it lacks `{missing}`")
     return card
 
 
@@ -72,7 +67,7 @@ class Versions:
         return max(self.complete(), default=None)
 
     def card(self, version: int) -> Card:
-        return _holding(read_card(self[version]), _PUSHED, self[version])
+        return _holding(read_card(self[version]), Card, self[version])
 
     def current_card(self) -> Card | None:
         """None if nothing is in service, or something that textmill did not push."""
@@ -95,9 +90,9 @@ class Versions:
     ) -> tuple[int | None, str]:
         """Returns the new version, or None, with the reason in words."""
         with self._locked():
-            in_service, current = self.in_service, self.current_card() or {}
-            withdrawn = current.get("rolled_back", [])
-            same = card["fingerprint"] == current.get("fingerprint")
+            in_service, current = self.in_service, self.current_card()
+            withdrawn = current.get("rolled_back", []) if current else []
+            same = current is not None and card["fingerprint"] == current["fingerprint"]
             refused = card["fingerprint"] in withdrawn
             # Both leave the version in service as it is, so it must be sound.
             damage = self.damage(in_service) if in_service and (same or refused) else None
@@ -125,8 +120,8 @@ class Versions:
             raise InputError(f"{self.folder} holds no earlier version to go back to.")
         with self._locked():
             *earlier, _ = self.complete()
-            current = self.current_card() or {}
-            withdrawn = [*current.get("rolled_back", []), current.get("fingerprint")]
+            current = self.current_card()
+            withdrawn = [*current.get("rolled_back", []), current["fingerprint"]] if current else []
             if to is None:
                 to = self._last_sound(earlier, withdrawn)
             elif to not in earlier:
@@ -134,12 +129,12 @@ class Versions:
             elif damage := self.damage(to):
                 raise InputError(f"Version {to} is damaged: {damage}. Name another with --to.")
             card = self.card(to)
-            withdrawn = [model for model in withdrawn if model and model != card["fingerprint"]]
+            withdrawn = [model for model in withdrawn if model != card["fingerprint"]]
             card |= {"rollback_to": to, "rolled_back": withdrawn}
             source = self[to]
             return to, self._publish(lambda draft: shutil.copytree(source, draft), card)
 
-    def _last_sound(self, versions: list[int], withdrawn: list[str | None]) -> int:
+    def _last_sound(self, versions: list[int], withdrawn: list[str]) -> int:
         for version in reversed(versions):
             if damage := self.damage(version):
                 say(f"warning: version {version} is damaged, and is passed over: {damage}.")
@@ -166,12 +161,12 @@ class Versions:
             draft = Path(scratch) / "model"
             copy_to(draft)
             integrity.check(draft, {})
-            stamp = {
+            stamped = card | {
                 "version": version,
                 "pushed_at": datetime.now(UTC).isoformat(timespec="seconds"),
                 "checksums": integrity.checksums(draft),
             }
-            (draft / contract.CARD).write_text(json.dumps(card | stamp, indent=1))
+            (draft / contract.CARD).write_text(json.dumps(stamped, indent=1))
             for file in filter(Path.is_file, draft.rglob("*")):
                 atomic.flush(file)
             draft.rename(self.folder / str(version))

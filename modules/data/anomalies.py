@@ -1,23 +1,18 @@
-"""Finds what is wrong with the data before any training, alone and against the last pushed run."""
+"""Finds what is wrong with the data itself, before any training."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .manifest import ABSTAINED, GOLD, SPLITS, TEST, TRAIN, VALIDATION, Manifest
+from . import strays
+from .findings import LEFT_OUT, Anomaly, grave, names, rename_option, warning
+from .manifest import ABSTAINED, GOLD, SPLITS, STRAY, TEST, TRAIN, VALIDATION, Manifest
 
 MAX_CLASSES = 2000
 MIN_ROWS = {TRAIN: 10, VALIDATION: 1, TEST: 2}
 RARE_CLASS_ROWS = 10
-# A class this small in the last run can be absent from the next by chance.
-ESTABLISHED_CLASS_ROWS = 20
-
-
-class Anomaly(NamedTuple):
-    grave: bool
-    message: str
+_STRAYS_NAMED = 20
 
 
 def check_usable(manifest: Manifest) -> None:
@@ -39,9 +34,10 @@ def check_usable(manifest: Manifest) -> None:
             if manifest.limited
             else "Check the label column or the labeler, or add rows of another class."
         )
+        why = "".join(f" {anomaly['message']}" for anomaly in _strays(manifest))
         raise InputError(
-            f"The training rows have only one class, {_names(learnable)}, and a classifier needs "
-            f"two. {fix}"
+            f"The training rows have only one class, {names(learnable)}, and a classifier needs "
+            f"two. {fix}{why}"
         )
     if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
         raise InputError(too_many_classes(len(counts), counts.total()))
@@ -51,11 +47,11 @@ def check_usable(manifest: Manifest) -> None:
         # Some unseen test classes are merely rare, and count as mistakes of the model.
         TEST: set() if set(manifest.counts[TEST]) & set(classes) else set(manifest.counts[TEST]),
     }
-    for split, names in strangers.items():
-        if names:
+    for split, unknown in strangers.items():
+        if unknown:
             raise InputError(
-                f"The {split} rows have classes that the training data lacks: {_names(names)}. "
-                f"The training classes are {_names(classes)}. Rename them to match."
+                f"The {split} rows have classes that the training data lacks: {names(unknown)}. "
+                f"The training classes are {names(classes)}. Match them with data.rename."
             )
 
 
@@ -67,20 +63,22 @@ def too_many_classes(classes: int, rows: int) -> str:
     )
 
 
-def profile(manifest: Manifest, text_bytes: float) -> dict[str, Any]:
-    """What a pushed model remembers of its data. It holds no text: the model may be shared."""
-    return {
-        "rows": manifest.read,
-        "classes": dict(sorted(manifest.class_counts(*SPLITS).items())),
-        "mean_text_bytes": round(text_bytes, 1),
-    }
+def find(manifest: Manifest) -> Iterator[Anomaly]:
+    yield from _left_out(manifest)
+    yield from _strays(manifest)
+    counts = manifest.class_counts(*SPLITS)
+    if rare := [name for name, rows in counts.items() if rows < RARE_CLASS_ROWS]:
+        yield warning("rare_classes", f"Fewer than {RARE_CLASS_ROWS} rows for {names(rare)}.")
+    yield from _misspelt(counts)
+    if texts := manifest.conflicts.texts:
+        yield warning(
+            "conflicting_labels",
+            f"{texts:,} {'text has' if texts == 1 else 'texts have'} conflicting labels, in "
+            f"{manifest.conflicts.rows:,} rows. The report shows some.",
+        )
 
 
-def find(manifest: Manifest, now: dict[str, Any], before: dict[str, Any] | None) -> list[Anomaly]:
-    return [*_within(manifest), *(_since(now, before) if before else ())]
-
-
-def _within(manifest: Manifest) -> Iterator[Anomaly]:
+def _left_out(manifest: Manifest) -> Iterator[Anomaly]:
     unusable = {why: n for why, n in manifest.skipped.items() if not why.startswith("repeats_")}
     share = sum(unusable.values()) / manifest.read
     if share > 0.1:
@@ -89,14 +87,21 @@ def _within(manifest: Manifest) -> Iterator[Anomaly]:
             if ABSTAINED in unusable
             else "Check the text and label columns"
         )
-        yield Anomaly(
-            share > 0.5, f"{share:.0%} of rows are left out ({_counted(unusable)}). {fix}."
-        )
-    counts = manifest.class_counts(*SPLITS)
-    rare = [name for name, rows in counts.items() if rows < RARE_CLASS_ROWS]
-    if rare:
-        yield Anomaly(False, f"Fewer than {RARE_CLASS_ROWS} rows for {_names(rare)}.")
-    yield from _misspelt(counts)
+        message = f"{share:.0%} of rows are left out ({_counted(unusable)}). {fix}."
+        yield grave(LEFT_OUT, message) if share > 0.5 else warning(LEFT_OUT, message)
+
+
+def _strays(manifest: Manifest) -> Iterator[Anomaly]:
+    found = {name: stray for name, stray in manifest.strays.items() if stray.rows_left_out}
+    if not found:
+        return
+    listed = [strays.describe(name, stray) for name, stray in found.items()]
+    if len(listed) > _STRAYS_NAMED:
+        listed[_STRAYS_NAMED:] = [f"and {len(listed) - _STRAYS_NAMED:,} more"]
+    spelt = {name: stray.looks_like for name, stray in found.items() if stray.looks_like}
+    fix = rename_option(manifest.rename, spelt) if spelt else "--set data.min_class_rows=1"
+    message = f"Left out as stray classes: {', '.join(listed)}. Add {fix} to keep the rows."
+    yield warning(STRAY, message)
 
 
 def _misspelt(counts: Counter[str]) -> Iterator[Anomaly]:
@@ -107,34 +112,10 @@ def _misspelt(counts: Counter[str]) -> Iterator[Anomaly]:
         far_larger = [key for key, other in seen.items() if counts[other] > 10 * rows][:50]
         matches = [folded] if folded in seen else get_close_matches(folded, far_larger, 1, 0.85)
         for match in matches:
-            yield Anomaly(False, f"The class {name!r} looks like a misspelt {seen[match]!r}.")
+            message = f"The class {name!r} looks like a misspelt {seen[match]!r}."
+            yield warning("misspelt_class", message)
         seen.setdefault(folded, name)
-
-
-def _since(now: dict[str, Any], before: dict[str, Any]) -> Iterator[Anomaly]:
-    new, old = now["classes"], before["classes"]
-    if gone := old.keys() - new.keys():
-        grave = any(old[name] >= ESTABLISHED_CLASS_ROWS for name in gone)
-        yield Anomaly(grave, f"Classes of the model in service are gone: {_names(gone)}.")
-    if added := new.keys() - old.keys():
-        yield Anomaly(False, f"Classes are new since the model in service: {_names(added)}.")
-    new_rows, old_rows = sum(new.values()), sum(old.values())
-    if new_rows < old_rows / 2:
-        yield Anomaly(False, f"Usable rows fell from {old_rows:,} to {new_rows:,}.")
-    for name in sorted(new.keys() & old.keys()):
-        was, is_now = old[name] / old_rows, new[name] / new_rows
-        if abs(was - is_now) > 0.15:
-            yield Anomaly(False, f"The share of {name!r} went from {was:.0%} to {is_now:.0%}.")
-    was, is_now = before["mean_text_bytes"], now["mean_text_bytes"]
-    if not was / 2 <= is_now <= was * 2:
-        yield Anomaly(False, f"The mean text went from {was:,.0f} to {is_now:,.0f} bytes.")
 
 
 def _counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-
-
-def _names(names: Iterable[str], most: int = 8) -> str:
-    ordered = sorted(names)
-    more = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
-    return ", ".join(map(repr, ordered[:most])) + more

@@ -5,14 +5,27 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 from etils import epath
 
 from .. import sources
 from ..errors import InputError
 from . import shards
 from .anomalies import MAX_CLASSES, too_many_classes
-from .manifest import GOLD, LABEL, SPLITS, TEST, TEXT, Manifest, SplitRule, digest, slice_column
-from .splitting import SplitSettings, text_key
+from .manifest import (
+    GOLD,
+    KEY,
+    LABEL,
+    SPLITS,
+    TEST,
+    TEXT,
+    Manifest,
+    SplitRule,
+    digest,
+    slice_column,
+)
+from .splitting import SplitSettings, key_numbers, set_digest, text_key
 
 # A batch is what later steps hold in memory; a file is what Beam hands to one worker.
 BATCH_ROWS, BATCH_CHARACTERS, FILE_BATCHES = 2048, 2_000_000, 4
@@ -23,12 +36,14 @@ class _SplitWriter:
     def __init__(self, folder: epath.Path) -> None:
         self._folder = folder
         self._rows: list[sources.Row] = []
+        self._keys: list[bytes] = []
         self._characters = 0
         self._batches: list[dict] = []
         self._files = 0
 
-    def add(self, row: sources.Row) -> None:
+    def add(self, row: sources.Row, key: bytes) -> None:
         self._rows.append(row)
+        self._keys.append(key)
         self._characters += len(row.text)
         if len(self._rows) >= BATCH_ROWS or self._characters >= BATCH_CHARACTERS:
             self._end_batch()
@@ -47,8 +62,10 @@ class _SplitWriter:
             LABEL: [row.label or "" for row in self._rows],
             **{slice_column(position): values for position, values in enumerate(slices)},
         }
-        self._batches.append({name: shards.strings(values) for name, values in columns.items()})
-        self._rows, self._characters = [], 0
+        batch = {name: shards.strings(values) for name, values in columns.items()}
+        batch[KEY] = shards.lists(pa.array(key_numbers(self._keys)), np.arange(len(self._keys) + 1))
+        self._batches.append(batch)
+        self._rows, self._keys, self._characters = [], [], 0
 
 
 class _Sorter:
@@ -61,11 +78,10 @@ class _Sorter:
         self.skipped: Counter[str] = Counter()
         self.skipped_at: dict[str, list[str]] = defaultdict(list)
 
-    def split_of(self, row: sources.Row) -> str | None:
+    def split_of(self, row: sources.Row, key: bytes) -> str | None:
         self.read += row.part != GOLD
         if row.skip:
             return self._skip(row, row.skip)
-        key = text_key(row.text)
         # Gold and test rows come first, so their texts are known before any row could repeat one.
         if row.part in self.held_out:
             self.held_out[row.part].add(key)
@@ -91,8 +107,9 @@ def ingest(
     labels: set[str | None] = set()
     content = hashlib.sha256()
     for row in rows:
-        if name := sorter.split_of(row):
-            writers[name].add(row)
+        key = text_key(row.text)
+        if name := sorter.split_of(row, key):
+            writers[name].add(row, key)
             content.update(f"{name}\0{row.label}\0{row.text}\0".encode())
             # A column of ids would otherwise be read, and counted, to the end.
             labels.add(row.label)
@@ -111,18 +128,16 @@ def ingest(
         split_rule=SplitRule(
             seed=split.seed,
             test_share=split.test,
-            test_set=_digest_of(sorter.held_out[TEST]),
-            gold_set=_digest_of(sorter.held_out[GOLD]),
+            test_set=set_digest(sorter.held_out[TEST]),
+            gold_set=set_digest(sorter.held_out[GOLD]),
         ),
         content=digest(content.hexdigest()),
-        lineage=digest(content.hexdigest()),
+        lineage=digest(content.hexdigest(), data.rename, data.min_class_rows),
         read=sorter.read,
         skipped=sorter.skipped,
         skipped_at=sorter.skipped_at,
         has_labels=description.labelled,
         limited=data.limit is not None,
+        rename=data.rename,
+        min_class_rows=data.min_class_rows,
     )
-
-
-def _digest_of(keys: set[bytes]) -> str | None:
-    return digest(b"".join(sorted(keys)).hex()) if keys else None

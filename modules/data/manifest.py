@@ -12,9 +12,10 @@ TRAIN, VALIDATION, TEST, GOLD = "train", "validation", "test", "gold"
 SPLITS = (TRAIN, VALIDATION, TEST)
 
 # Columns of the examples. LABELER, in the gold split only, is the labeler's own answer.
-TEXT, LABEL, LABELER = "text", "label", "labeler"
-# The reason to skip a row that the labeler gave no class.
-ABSTAINED = "labeler_abstained"
+# KEY is a 64-bit hash of the text, which its copies share.
+TEXT, LABEL, LABELER, KEY = "text", "label", "labeler", "key"
+# Reasons to skip a row: the labeler gave it no class, or its class is a stray one.
+ABSTAINED, STRAY = "labeler_abstained", "stray_class"
 _FILE_NAME = "manifest.json"
 # A file that a step leaves in an artifact that must not be reused, as it may do better next time.
 PROVISIONAL = "provisional"
@@ -31,13 +32,30 @@ def digest(*parts: Any) -> str:
 
 
 class SplitRule(BaseModel):
-    """Which texts are kept from training. Two models compare fairly only if this agrees."""
+    """Which texts are kept from training."""
 
     seed: int
     test_share: float
     # The hash of the texts of a given test set, which then replaces the hashed share.
     test_set: str | None = None
     gold_set: str | None = None
+
+
+class Stray(BaseModel):
+    """A class that is too small to be meant."""
+
+    rows_left_out: int
+    # The far larger class of which it seems to be a misspelling.
+    looks_like: str | None = None
+
+
+class Conflicts(BaseModel):
+    """The texts whose copies have different labels."""
+
+    texts: int = 0
+    rows: int = 0
+    # The keys of a few, for the report to show.
+    examples: list[int] = []
 
 
 class Manifest(BaseModel):
@@ -56,9 +74,14 @@ class Manifest(BaseModel):
     skipped_at: dict[str, list[str]]
     has_labels: bool
     limited: bool
+    # The settings of these names, which the Labeler carries out.
+    rename: dict[str, str] = {}
+    min_class_rows: int | None = None
     # From the Labeler on: who labelled (None for given labels), and each split's class counts.
     labeler: dict[str, Any] | None = None
     counts: dict[str, dict[str, int]] = {}
+    strays: dict[str, Stray] = {}
+    conflicts: Conflicts = Conflicts()
     # From Transform on: the words, bytes and language of the training and validation rows.
     words: int = 0
     text_bytes: int = 0
@@ -82,6 +105,18 @@ class Manifest(BaseModel):
         """The classes that a model can learn, in the order of its outputs."""
         return sorted(self.class_counts(TRAIN, VALIDATION))
 
+    @property
+    def stray_rows(self) -> dict[str, int]:
+        """How many rows of each stray class were left out."""
+        return {name: s.rows_left_out for name, s in self.strays.items() if s.rows_left_out}
+
     def row_summary(self) -> dict[str, Any]:
         rows = {split: self.rows(split) for split in SPLITS}
-        return {"read": self.read, **rows, "skipped": self.skipped, "skipped_at": self.skipped_at}
+        return {
+            "read": self.read,
+            **rows,
+            "skipped": self.skipped,
+            "skipped_at": self.skipped_at,
+            "stray_classes": self.stray_rows,
+            "conflicts": self.conflicts.model_dump(exclude={"examples"}),
+        }

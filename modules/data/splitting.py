@@ -2,18 +2,20 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from ..section import Section
-from .manifest import TEST, TRAIN, VALIDATION
+from .manifest import TEST, TRAIN, VALIDATION, digest
 
 _Part = Annotated[float, Field(gt=0, lt=1)]
 
 
 class SplitSettings(Section):
-    # Changing it moves rows between splits, so the model in service can no longer be compared.
+    # Changing it moves rows between splits, which leaves fewer on which to compare models.
     seed: int = 0
     # The share of rows kept for the test, unless a test set is given.
     test: _Part = 0.2
@@ -31,3 +33,13 @@ def text_key(text: str) -> bytes:
     """The same for texts that differ only in case, spacing or Unicode form."""
     folded = unicodedata.normalize("NFKC", text).casefold().encode()
     return hashlib.sha256(folded.translate(None, b" \t\n\r\v\f")).digest()[:16]
+
+
+def key_numbers(keys: Iterable[bytes]) -> np.ndarray:
+    """The first half of each key, as the examples' KEY column holds it."""
+    return np.frombuffer(b"".join(key[:8] for key in keys), "<i8")
+
+
+def set_digest(keys: set[bytes]) -> str | None:
+    """Names a test or gold set by its texts, in whatever order they come."""
+    return digest(b"".join(sorted(keys)).hex()) if keys else None

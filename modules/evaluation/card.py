@@ -1,44 +1,116 @@
-"""What the model card says of a model's data, scores and verdict. It holds no row's text."""
+"""The model card, `assets.extra/model_card.json`. It holds no row's text.
 
-from collections.abc import Mapping
-from importlib.metadata import version
-from typing import Any
+Three steps write it: the Trainer's export a ModelCard, the Evaluator the rest of a Card, and the
+push its stamp. An entry that is NotRequired is absent from some cards, as from those of format 1.
+This module imports nothing heavy, since every prediction reads a card.
+"""
 
-import tensorflow as tf
+from types import UnionType
+from typing import (
+    Any,
+    Literal,
+    NotRequired,
+    TypedDict,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
-from ..data.manifest import GOLD, TEST, Manifest
-from .gate import Check
-from .predictions import MODEL
-
-_SCORES = ("rows", "accuracy", "accuracy_interval", "macro_f1", "majority_accuracy")
+Goal = Literal["accuracy", "macro_f1"]
 
 
-def describe(
-    manifest: Manifest,
-    findings: Mapping[str, Any],
-    scores: Mapping[str, Mapping[str, Any]],
-    checks: list[Check],
-    best_version: int | None,
-) -> dict[str, Any]:
-    overridden = [check.message for check in checks if not check.passed]
-    overridden += [anomaly["message"] for anomaly in findings["anomalies"] if anomaly["grave"]]
-    return {
-        "data": {
-            "source": manifest.source,
-            "text_columns": manifest.text_columns,
-            "content": manifest.content,
-            "split_rule": manifest.split_rule.model_dump(),
-            "profile": findings["profile"],
-        },
-        "labeler": manifest.labeler,
-        "scores": {
-            split: {key: scores[view][key] for key in _SCORES}
-            for split in (TEST, GOLD)
-            if (view := f"{split}/{MODEL}") in scores
-        },
-        "checks": [check._asdict() for check in checks],
-        # A card with anything here was pushed by --force.
-        "overridden": overridden,
-        "best_version": best_version,
-        "libraries": {"tensorflow": tf.__version__, **{n: version(n) for n in ("textmill", "tfx")}},
-    }
+class ModelCard(TypedDict):
+    """What the export writes."""
+
+    format: int
+    fingerprint: str
+    classes: list[str]
+    model: NotRequired[str]
+    settings: NotRequired[dict[str, Any]]
+    seed: NotRequired[int]
+    goal: NotRequired[Goal]
+
+
+class Profile(TypedDict):
+    rows: int
+    # The usable rows of each class.
+    classes: dict[str, int]
+    mean_text_bytes: float
+
+
+class Data(TypedDict):
+    source: str
+    content: str
+    split_rule: dict[str, Any]
+    profile: Profile
+    text_columns: NotRequired[list[str]]
+    rename: NotRequired[dict[str, str]]
+
+
+class BriefScores(TypedDict):
+    rows: int
+    accuracy: float
+    accuracy_interval: list[float]
+    macro_f1: float
+    majority_accuracy: float
+
+
+class ScoresBySplit(TypedDict):
+    test: BriefScores
+    gold: NotRequired[BriefScores]
+
+
+class Check(TypedDict):
+    name: str
+    passed: bool
+    message: str
+
+
+class Card(ModelCard):
+    """A judged model's card."""
+
+    data: Data
+    labeler: dict[str, Any] | None
+    scores: ScoresBySplit
+    checks: list[Check]
+    # The message of each failed check and grave anomaly that `--force` or `--allow` passed.
+    overridden: list[str]
+    # Whether `--force` was needed for any, and the names of those that `--allow` passed.
+    forced: NotRequired[bool]
+    allowed: NotRequired[list[str]]
+    # The version that later models must keep up with too, if it is not this one.
+    best_version: int | None
+    libraries: dict[str, str]
+
+    # The push's stamp.
+    version: NotRequired[int]
+    pushed_at: NotRequired[str]
+    checksums: NotRequired[dict[str, str]]
+    # The fingerprints of the models that were rolled back, and the version that this one restores.
+    rolled_back: NotRequired[list[str]]
+    rollback_to: NotRequired[int]
+
+
+def goal_of(card: ModelCard) -> Goal:
+    return card.get("goal", "accuracy")
+
+
+def missing_entry(values: Any, kind: Any) -> str | None:
+    """The dotted name of the first entry that a dictionary of this kind must have, and lacks."""
+    for name, inner in get_type_hints(kind).items():
+        if name not in kind.__required_keys__:
+            continue
+        if not isinstance(values, dict) or name not in values:
+            return name
+        if is_typeddict(inner):
+            if missing := missing_entry(values[name], inner):
+                return f"{name}.{missing}"
+        elif not isinstance(values[name], _classes(inner)):
+            return name
+    return None
+
+
+def _classes(annotation: Any) -> tuple[type, ...]:
+    options = get_args(annotation) if isinstance(annotation, UnionType) else [annotation]
+    return tuple(get_origin(option) or option for option in options)

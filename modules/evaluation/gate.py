@@ -1,120 +1,145 @@
-"""Decides whether a model may be pushed. It is blessed only if every check passes.
+"""Runs the checks that a model must pass to be pushed. Each counts the copies of a text once.
 
 TFMA's own thresholds are constants, have no paired test and fail on slices of one row.
 """
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from ..data.manifest import GOLD, LABEL, TEST, Manifest, SplitRule
-from ..data.splitting import SplitSettings
-from .predictions import BEST, MODEL, SPLIT, UNSEEN, is_right
+from ..data.manifest import GOLD, LABEL, TEST
+from ..data.training_record import Moves
+from . import class_checks, comparison, statistics
+from .card import BriefScores, Check, Goal
+from .checks import check, score_words
+from .comparison import Rival
+from .predictions import SPLIT, Model, distinct, is_right
+from .scores import DISTINCT, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
-from .statistics import chance_of_lead
 
 # A model must prove that it is of use; a drop needs less proof to count against it.
-BEATS_CHANCE, DROP_CHANCE = 0.025, 0.05
-
-
-class Check(NamedTuple):
-    name: str
-    passed: bool
-    message: str
+BEATS_CHANCE = 0.025
 
 
 @dataclass
 class Rivals:
-    """The versions to beat, by their column in the table, or why there is no fair comparison."""
+    """The versions to beat."""
 
-    versions: dict[str, int] = field(default_factory=dict)
+    by_column: dict[str, Rival] = field(default_factory=dict)
+    # Why one of them cannot be scored.
     obstacle: str | None = None
-
-
-def obstacle_to_comparing(manifest: Manifest, card: Mapping[str, Any]) -> str | None:
-    now, then = manifest.split_rule, SplitRule(**card["data"]["split_rule"])
-    if manifest.classes != card["classes"]:
-        changed = sorted(set(manifest.classes) ^ set(card["classes"]))
-        return f"only one of them has the class {', '.join(map(repr, changed[:8]))}"
-    if now.test_set != then.test_set:
-        change = "the test set is not the one that it was tested on"
-    elif not now.test_set and now.seed != then.seed:
-        change = f"split.seed was {then.seed} and is now {now.seed}"
-    elif not now.test_set and now.test_share > then.test_share:
-        change = f"split.test grew from {then.test_share} to {now.test_share}"
-    else:
-        return None
-    return f"{change}, so it may have been trained on today's test rows"
-
-
-def was_held_out(key: bytes, now: SplitRule, then: SplitRule) -> bool:
-    """Whether a model split by `then` was surely kept from a gold text of today."""
-    if now.gold_set == then.gold_set:
-        return True
-    split = SplitSettings(seed=then.seed, test=then.test_share)
-    return not then.test_set and split.split_of(key) == TEST
+    # What became of the labels of the texts that the version in service was trained on.
+    moves: Moves = field(default_factory=Counter)
+    # Its test scores when it was pushed, unless the user chose the test rows then or now.
+    scores_then: BriefScores | None = None
 
 
 def judge(
     gate: GateSettings,
+    goal: Goal,
     table: pd.DataFrame,
-    scores: Mapping[str, Mapping[str, Any]],
+    scores: Mapping[str, Scores],
     rivals: Rivals,
-    must_pass_answers: list[str],
+    strays: Collection[str] = (),
 ) -> list[Check]:
+    """Every check on the test and the gold rows."""
     checks = []
     for split in (TEST, GOLD):
-        if ours := scores.get(f"{split}/{MODEL}"):
-            rows = table[table[SPLIT] == split]
-            checks += [_beats_majority(gate, split, rows, ours), *_floors(gate, split, ours)]
-            if rows[UNSEEN].any():
-                checks += [
-                    _no_worse(gate, split, rows[rows[UNSEEN]], column, version)
-                    for column, version in rivals.versions.items()
-                ]
+        if ours := scores.get(view_name(split, DISTINCT)) or scores.get(view_name(split)):
+            rows = distinct(table[table[SPLIT] == split])
+            checks.append(beats_majority(gate, goal, split, rows))
+            checks += _floors(gate, split, ours, strays)
+            checks += against_rivals(gate, goal, split, rows, rivals)
+    if rivals.scores_then:
+        checks += comparison.score_kept(
+            goal, rivals.scores_then, scores, rivals.by_column[IN_SERVICE]
+        )
     if rivals.obstacle:
-        message = f"It cannot be compared fairly with the model in service: {rivals.obstacle}."
-        checks.append(Check("comparable", False, message))
-    for (text, wanted), answer in zip(gate.must_pass.items(), must_pass_answers, strict=True):
-        message = f"{text!r} must be {wanted!r}, and the model says {answer!r}."
-        checks.append(Check("must_pass", answer == wanted, message))
+        checks.append(_not_comparable(rivals.obstacle))
     return checks
 
 
-def best_version(table: pd.DataFrame, rivals: Rivals) -> int | None:
+def must_pass(gate: GateSettings, model: Model, rename: Mapping[str, str]) -> Iterator[Check]:
+    answers, _ = model.classify(list(gate.must_pass))
+    for (text, name), answer in zip(gate.must_pass.items(), answers.tolist(), strict=True):
+        wanted = rename.get(name, name)
+        message = f"{text!r} must be {wanted!r}, and the model says {answer!r}."
+        yield check("must_pass", answer == wanted, message)
+
+
+def best_version(goal: Goal, table: pd.DataFrame, rivals: Rivals) -> int | None:
     """The version that later models must keep up with, or None if that is this model."""
-    rows = table[table[SPLIT] == TEST]
-    right = {version: is_right(rows, column).sum() for column, version in rivals.versions.items()}
-    leader = max(right, key=right.__getitem__, default=None)
-    return leader if leader is not None and right[leader] > is_right(rows).sum() else None
+    rows = distinct(table[table[SPLIT] == TEST])
+    leads: dict[int | None, float] = {None: 0}
+    for rival in rivals.by_column.values():
+        if comparison.are_enough(fair := comparison.fair_rows(rows, rival), rows):
+            judged = comparison.without_new_classes(fair, rows, rival)
+            leads[rival.version] = comparison.difference(judged, rival, goal).drop
+    return max(leads, key=leads.__getitem__)
 
 
-def _beats_majority(
-    gate: GateSettings, split: str, rows: pd.DataFrame, scores: Mapping[str, Any]
-) -> Check:
-    accuracy, majority, name = (
-        scores[k] for k in ("accuracy", "majority_accuracy", "majority_class")
-    )
-    chance = chance_of_lead(is_right(rows), (rows[LABEL] == name).to_numpy())
-    passed = chance < BEATS_CHANCE and accuracy - majority >= gate.min_gain * (1 - majority)
+def against_rivals(
+    gate: GateSettings, goal: Goal, split: str, rows: pd.DataFrame, rivals: Rivals
+) -> Iterator[Check]:
+    """`rows` are all of that split's different texts."""
+    for column, rival in rivals.by_column.items():
+        fair = comparison.fair_rows(rows, rival)
+        # Gold rows are few and dear, so any number of them is compared.
+        if comparison.are_enough(fair, rows) or (split == GOLD and len(fair)):
+            yield comparison.no_worse(gate, goal, split, rows, rival)
+            if column == IN_SERVICE:
+                yield class_checks.class_recall(gate, split, rows, rival)
+        elif (split, column) == (TEST, IN_SERVICE):
+            yield _not_comparable(
+                f"only {len(fair):,} of {len(rows):,} test rows are fair to version "
+                f"{rival.version}. The others are {comparison.why_unfair(rows, rival)}"
+            )
+        if (split, column) == (TEST, IN_SERVICE):
+            yield from class_checks.labels_kept(rivals.moves, rows, rival)
+
+
+def beats_majority(gate: GateSettings, goal: Goal, split: str, rows: pd.DataFrame) -> Check:
+    commonest = rows.groupby(LABEL).size().idxmax()
+    has_commonest = (rows[LABEL] == commonest).to_numpy()
+    if goal == "accuracy":
+        ours, trivial = is_right(rows).mean(), has_commonest.mean()
+        chance = statistics.chance_of_lead(is_right(rows), has_commonest)
+        way = f"always answering {commonest!r}"
+    else:
+        (labels, answers), classes = statistics.numbered(rows[LABEL], rows[MODEL])
+        ours = statistics.macro_f1(labels, answers, classes)
+        constant = np.full_like(labels, labels[has_commonest][0])
+        always = statistics.macro_f1(labels, constant, classes)
+        shuffled, chance = statistics.macro_f1_by_luck(labels, answers, classes)
+        trivial = max(always, shuffled)
+        way = f"always answering {commonest!r}" if always >= shuffled else "guessing"
+    passed = chance < BEATS_CHANCE and ours - trivial >= gate.min_gain * (1 - trivial)
     verb = "clearly beats" if passed else "does not clearly beat"
     message = (
-        f"{accuracy:.1%} on {len(rows):,} {split} rows {verb} the {majority:.1%} of always "
-        f"answering {name!r} ({_p(chance)})."
+        f"{score_words(goal, ours)} on {len(rows):,} {split} rows {verb} the {trivial:.1%} of "
+        f"{way} ({statistics.p_value(chance)})."
     )
-    return Check(f"{split}_beats_majority", passed, message)
+    return check(f"{split}_beats_majority", passed, message)
 
 
-def _floors(gate: GateSettings, split: str, scores: Mapping[str, Any]) -> Iterator[Check]:
+def _not_comparable(obstacle: str) -> Check:
+    message = f"It cannot be compared fairly with the model in service: {obstacle}."
+    return check("comparable", False, message)
+
+
+def _floors(
+    gate: GateSettings, split: str, scores: Scores, strays: Collection[str]
+) -> Iterator[Check]:
     figures = {
         "min_accuracy": {"accuracy": scores["accuracy"]},
         "min_macro_f1": {"macro-F1": scores["macro_f1"]},
         "min_recall": {
             f"recall of {name!r}": found["recall"]
             for name, found in scores["classes"].items()
-            if found["rows"]
+            if found["rows"] and name not in strays
         },
         "min_slice_accuracy": {
             f"accuracy where {column} is {value!r}": found["accuracy"]
@@ -132,26 +157,4 @@ def _floors(gate: GateSettings, split: str, scores: Mapping[str, Any]) -> Iterat
                 f"On the {split} rows, {lowest} is {values[lowest]:.2%}, "
                 f"{'below' if below else 'meeting'} the floor of {floor:.2%} (gate.{key}){more}."
             )
-            yield Check(f"{split}_{key}", not below, message)
-
-
-def _no_worse(
-    gate: GateSettings, split: str, rows: pd.DataFrame, column: str, version: int
-) -> Check:
-    ours, theirs = is_right(rows), is_right(rows, column)
-    drop, chance = (int(theirs.sum()) - int(ours.sum())) / len(rows), chance_of_lead(theirs, ours)
-    passed = drop <= gate.tolerance or (drop <= gate.max_drop and chance >= DROP_CHANCE)
-    role = "the best so far" if column == BEST else "in service"
-    relation = "no worse than" if drop <= 0 else "close to" if passed else "worse than"
-    message = (
-        f"{ours.mean():.1%} is {relation} the {theirs.mean():.1%} of version {version}, {role}, "
-        f"on the same {len(rows):,} {split} rows"
-    )
-    if drop > 0:
-        points = f"{100 * drop:.2f} points against a tolerance of {100 * gate.tolerance:g}"
-        message += f" (a drop of {points}, {_p(chance)})"
-    return Check(f"{split}_no_worse_than_{column}", passed, message + ".")
-
-
-def _p(chance: float) -> str:
-    return "p < 0.001" if chance < 0.001 else f"p = {chance:.3f}"
+            yield check(f"{split}_{key}", not below, message)

@@ -1,7 +1,7 @@
 """Every model's answer on every held-out row. All scores, and the report, come from this table."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -9,43 +9,54 @@ import pyarrow as pa
 from etils import epath
 
 from ..data import shards
-from ..data.manifest import GOLD, LABEL, LABELER, TEXT
-from ..data.splitting import text_key
+from ..data.manifest import KEY, LABEL, LABELER, TEXT
+from .scores import MODEL
 
 FILE_NAME = "predictions.parquet"
 # Columns, beside the examples' own. A model's column holds the names of the classes it answered.
-SPLIT, POSITION, CONFIDENCE, UNSEEN = "split", "position", "confidence", "unseen"
-MODEL, IN_SERVICE, BEST = "model", "in_service", "best"
+SPLIT, POSITION, CONFIDENCE = "split", "position", "confidence"
 
-Classify = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+def unseen_column(model: str) -> str:
+    """Says of each row whether that earlier model was surely not trained on it."""
+    return f"unseen_by_{model}"
+
+
+class Model(Protocol):
+    def classify(self, texts: Any) -> tuple[np.ndarray, np.ndarray]: ...
+
+
+class EarlierModel(Model, Protocol):
+    def unseen(self, texts: Iterable[str], set_digest: str | None) -> np.ndarray: ...
 
 
 def predict(
     split: str,
     files: list[epath.Path],
-    models: Mapping[str, Classify],
-    was_held_out: Callable[[bytes], bool],
-    advance: Callable[[int], object],
+    model: Model,
+    earlier: Mapping[str, EarlierModel],
+    set_digest: str | None,
 ) -> Iterator[pa.Table]:
-    """`was_held_out` says of a text's key whether the earlier models were kept from it too."""
+    """`earlier` is by column. `set_digest` names the split, if the user gave its rows."""
     position = 0
     for batch in shards.read(files):
-        column = batch.pop(TEXT)
-        texts = shards.as_bytes(column)
-        columns: dict[str, Any] = {name: shards.as_text(values) for name, values in batch.items()}
-        columns.setdefault(LABELER, [""] * len(texts))
-        for name, classify in models.items():
-            answers, confidences = classify(texts)
-            columns[name] = answers.tolist()
-            columns.setdefault(CONFIDENCE, confidences)
-        columns[UNSEEN] = np.ones(len(texts), bool)
-        if split == GOLD:
-            columns[UNSEEN] = [was_held_out(text_key(text)) for text in shards.as_text(column)]
-        columns[SPLIT] = [split] * len(texts)
-        columns[POSITION] = np.arange(position, position + len(texts))
+        text, keys = batch.pop(TEXT), batch.pop(KEY).flatten()
+        texts = shards.as_bytes(text)
+        answers, confidences = model.classify(texts)
+        columns: dict[str, Any] = {
+            SPLIT: [split] * len(texts),
+            POSITION: np.arange(position, position + len(texts)),
+            KEY: keys,
+            LABELER: [""] * len(texts),
+            MODEL: answers.tolist(),
+            CONFIDENCE: confidences,
+            **{name: shards.as_text(values) for name, values in batch.items()},
+        }
+        for name, rival in earlier.items():
+            columns[name] = rival.classify(texts)[0].tolist()
+            columns[unseen_column(name)] = rival.unseen(shards.as_text(text), set_digest)
         yield pa.table(dict(sorted(columns.items())))
         position += len(texts)
-        advance(len(texts))
 
 
 def save(parts: Iterable[pa.Table], folder: epath.Path) -> None:
@@ -61,3 +72,13 @@ def load(folder: epath.Path) -> pd.DataFrame:
 
 def is_right(table: pd.DataFrame, column: str = MODEL) -> np.ndarray:
     return (table[column] == table[LABEL]).to_numpy()
+
+
+def distinct(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each text, with the label that most of its copies have."""
+    if rows[KEY].is_unique:
+        return rows
+    votes = rows.groupby([KEY, LABEL])[KEY].transform("size").to_numpy()
+    # A tie must not go by the order of the file, where the wrong labels may all come last.
+    lots = pd.util.hash_pandas_object(rows[[KEY, LABEL]], index=False).to_numpy()
+    return rows.iloc[np.lexsort((lots, -votes))].drop_duplicates(KEY).sort_index()

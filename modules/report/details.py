@@ -1,5 +1,6 @@
 """The parts of the report that show rows: confusions, mistakes, flips and a sample to label."""
 
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -7,43 +8,65 @@ import pandas as pd
 from etils import epath
 
 from ..data import shards
-from ..data.manifest import LABEL, TEST, TEXT
-from ..evaluation.predictions import CONFIDENCE, IN_SERVICE, MODEL, POSITION, SPLIT, is_right
+from ..data.census import split_files
+from ..data.manifest import KEY, LABEL, SPLITS, TEST, TEXT, Manifest
+from ..data.sampling import texts_at
+from ..evaluation.predictions import (
+    CONFIDENCE,
+    POSITION,
+    SPLIT,
+    is_right,
+    unseen_column,
+)
+from ..evaluation.scores import IN_SERVICE, MODEL
 
 ROWS_SHOWN, SAMPLE_ROWS, CHARACTERS_SHOWN = 15, 200, 600
 
 
-def gather(table: pd.DataFrame, test_files: list[epath.Path]) -> dict[str, Any]:
+def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dict[str, Any]:
     test = table[table[SPLIT] == TEST].sort_values(CONFIDENCE, ascending=False, kind="stable")
     groups = {"mistakes": test[~is_right(test)]}
     if IN_SERVICE in test:
-        groups["newly_wrong"] = test[is_right(test, IN_SERVICE) & ~is_right(test)]
-        groups["newly_right"] = test[~is_right(test, IN_SERVICE) & is_right(test)]
+        # On a text that it was trained on, the earlier model only remembers.
+        unseen = test[unseen_column(IN_SERVICE)]
+        fair = test[unseen] if unseen.any() else test
+        groups["newly_wrong"] = fair[is_right(fair, IN_SERVICE) & ~is_right(fair)]
+        groups["newly_right"] = fair[~is_right(fair, IN_SERVICE) & is_right(fair)]
+    shown = {name: rows.drop_duplicates(KEY)[:ROWS_SHOWN] for name, rows in groups.items()}
     sample = np.random.default_rng(0).permutation(len(test))[:SAMPLE_ROWS].tolist()
-    shown = [place for rows in groups.values() for place in rows[POSITION][:ROWS_SHOWN]]
-    texts = _texts_at({*shown, *sample}, test_files)
+    positions = {*sample, *(position for rows in shown.values() for position in rows[POSITION])}
+    texts = texts_at(positions, split_files(examples, [TEST]))
 
-    def listed(rows: pd.DataFrame) -> dict[str, Any]:
-        first = rows[:ROWS_SHOWN].filter([LABEL, MODEL, IN_SERVICE, CONFIDENCE])
-        first[TEXT] = [_shortened(texts[place]) for place in rows[POSITION][:ROWS_SHOWN]]
-        return {"count": len(rows), "rows": first.to_dict("records")}
+    def listed(name: str) -> dict[str, Any]:
+        rows = shown[name].filter([LABEL, MODEL, IN_SERVICE, CONFIDENCE])
+        rows[TEXT] = [_shortened(texts[position]) for position in shown[name][POSITION]]
+        return {"count": len(groups[name]), "rows": rows.to_dict("records")}
 
     cells = test.groupby([LABEL, MODEL]).size()
     return {
         "confusion": [[label, answer, int(rows)] for (label, answer), rows in cells.items()],
-        **{name: listed(rows) for name, rows in groups.items()},
-        "sample": list(dict.fromkeys(texts[place] for place in sample)),
+        **{name: listed(name) for name in groups},
+        "conflicts": _conflicts(examples, manifest.conflicts.examples),
+        "sample": list(dict.fromkeys(texts[position] for position in sample)),
     }
 
 
-def _texts_at(places: set[int], files: list[epath.Path]) -> dict[int, str]:
-    texts, first = {}, 0
-    for batch in shards.read(files, [TEXT]):
-        values = batch[TEXT].flatten()
-        for place in places.intersection(range(first, first + len(values))):
-            texts[place] = values[place - first].as_py().decode()
-        first += len(values)
-    return texts
+def _conflicts(examples: epath.Path, keys: list[int]) -> list[dict[str, Any]]:
+    """The text of each of these keys, and how many of its copies have each label."""
+    texts: dict[int, str] = {}
+    labels: dict[int, Counter[str]] = defaultdict(Counter)
+    for path in split_files(examples, SPLITS) if keys else ():
+        in_file = (batch[KEY].flatten().to_numpy() for batch in shards.read([path], [KEY]))
+        if not any(np.isin(found, keys).any() for found in in_file):
+            continue
+        for batch in shards.read([path], [KEY, LABEL, TEXT]):
+            found = batch[KEY].flatten().to_numpy()
+            places = np.flatnonzero(np.isin(found, keys))
+            columns = (shards.as_text(batch[name].take(places)) for name in (LABEL, TEXT))
+            for key, label, text in zip(found[places].tolist(), *columns, strict=True):
+                texts.setdefault(key, _shortened(text))
+                labels[key][label] += 1
+    return [{"text": texts[key], "labels": dict(labels[key].most_common())} for key in keys]
 
 
 def _shortened(text: str) -> str:

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from . import charts
-from .summary import Summary, measure_name, varied_settings
+from .summary import Summary, goal_name, measure_name, varied_settings
 
 
 def render(summary: Summary, details: dict[str, Any] | None) -> str:
@@ -32,6 +32,7 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         run=summary,
         details=details,
         measure=measure_name(summary),
+        goal=goal_name(summary),
         trials=trials,
         confusion=charts.confusion(list(summary["test"]["classes"]), details["confusion"]),
         class_rows=charts.weakest_first(summary["test"]["classes"], details["confusion"]),

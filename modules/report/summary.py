@@ -1,45 +1,121 @@
 """summary.json: every figure of a run, and none of its texts."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
 
-from ..data.manifest import Manifest
+from ..data.findings import Anomaly
+from ..data.manifest import GOLD, LABELER, TEST, Manifest
+from ..evaluation import checks
+from ..evaluation.card import Check, Goal, goal_of
+from ..evaluation.decision import Decision
+from ..evaluation.scores import (
+    COMPARED,
+    COVERED,
+    DISTINCT,
+    IN_SERVICE,
+    MANY_NEAR_COPIES,
+    NOVEL,
+    Headline,
+    Scores,
+    only,
+    view_name,
+)
 
-Summary = dict[str, Any]
+
+class InService(Headline, total=False):
+    """The version that was in service, on the rows that are fair to both models."""
+
+    version: int | None
+    # The new model, on those same rows.
+    this_model: Headline
+
+
+class Labeler(Headline, total=False):
+    # The share of the gold rows that it answers.
+    coverage: float
+
+
+class Gold(Scores, total=False):
+    labeler: Labeler | None
+    where_labeler_answers: Headline | None
+    in_service: InService | None
+
+
+class NearCopies(TypedDict):
+    # Of the test rows.
+    share: float
+    others: Headline | None
+
+
+class Summary(TypedDict, total=False):
+    """docs/runs.md explains each key. A run that stopped has only the first few."""
+
+    verdict: Literal["pushed", "unchanged", "rejected", "stopped"]
+    # None while a push is under way.
+    pushed: bool | None
+    reason: str
+    run: str
+    started: str
+    steps: dict[str, dict[str, Any]]
+    data: dict[str, Any]
+    advice: list[str]
+
+    version: int | None
+    forced: bool
+    allowed: list[str]
+    checks: list[Check]
+    anomalies: list[Anomaly]
+    labeler: dict[str, Any] | None
+    rows: dict[str, Any]
+    model: str
+    settings: dict[str, Any]
+    seed: int
+    classes: list[str]
+    fingerprint: str
+    goal: Goal
+    test: Scores
+    near_copies: NearCopies | None
+    in_service: InService | None
+    gold: Gold | None
+    trials: list[dict[str, Any]]
+    training: dict[str, Any]
+    libraries: dict[str, str]
+    tensorboard: str
 
 
 def summarise(
     manifest: Manifest,
     *,
-    anomalies: list[dict[str, Any]],
+    anomalies: list[Anomaly],
     trials: list[dict[str, Any]],
     training: dict[str, Any],
-    scores: dict[str, Any],
-    decision: dict[str, Any],
-    outcome: dict[str, Any],
+    scores: Mapping[str, Scores],
+    near_copies: float,
+    decision: Decision,
+    outcome: Summary,
 ) -> Summary:
-    card = decision["card"]
-    in_service = scores.get("test/in_service")
-    gold = scores.get("gold/model")
-    if gold:
-        labeler = scores.get("gold/labeler")
-        coverage = labeler["rows"] / gold["rows"] if labeler else 0.0
-        gold = gold | {
-            "labeler": labeler and _headline(labeler) | {"coverage": coverage},
-            "where_labeler_answers": _headline(scores.get("gold/covered")),
-            "in_service": _headline(scores.get("gold/in_service")),
-        }
+    card, version = decision["card"], decision["compared_with"]
+    near: NearCopies = {"share": near_copies, "others": _headline(scores, TEST, NOVEL)}
     return {
         **outcome,
-        "forced": decision["blessed"] and bool(card["overridden"]),
+        "advice": _advice(decision),
+        "forced": card["forced"],
+        "allowed": card["allowed"],
         "checks": card["checks"],
         "anomalies": anomalies,
         "data": {"source": manifest.source, "content": manifest.content, "notes": manifest.notes},
         "labeler": manifest.labeler,
         "rows": manifest.row_summary(),
-        **{key: card[key] for key in ("model", "settings", "seed", "classes", "fingerprint")},
-        "test": scores["test/model"],
-        "in_service": in_service and _headline(in_service) | {"version": decision["compared_with"]},
-        "gold": gold,
+        "model": card["model"],
+        "settings": card["settings"],
+        "seed": card["seed"],
+        "classes": card["classes"],
+        "fingerprint": card["fingerprint"],
+        "goal": goal_of(card),
+        "test": _of_model(scores, TEST),
+        "near_copies": near if near_copies >= MANY_NEAR_COPIES else None,
+        "in_service": _in_service(scores, TEST, version),
+        "gold": _gold(scores, version) if view_name(GOLD) in scores else None,
         "trials": trials,
         "training": training,
         "libraries": card["libraries"],
@@ -47,9 +123,16 @@ def summarise(
     }
 
 
-def stopped(source: str | None, reason: str) -> Summary:
+def stopped(source: str | None, reason: str, in_service: int | None = None) -> Summary:
     """The summary of a run that ended before its verdict."""
-    return {"verdict": "stopped", "pushed": False, "reason": reason, "data": {"source": source}}
+    stays = checks.what_stays(in_service)
+    return {
+        "verdict": "stopped",
+        "pushed": False,
+        "reason": reason,
+        "advice": [] if stays in reason or in_service is None else [stays],
+        "data": {"source": source},
+    }
 
 
 def measure_name(summary: Summary) -> str:
@@ -58,6 +141,11 @@ def measure_name(summary: Summary) -> str:
         return "accuracy"
     name = summary["labeler"]["name"]
     return "agreement with " + {"textblob": "TextBlob", "vader": "VADER"}.get(name, name)
+
+
+def goal_name(summary: Summary) -> str:
+    """The summaries of release 0.1.0 have no goal."""
+    return "macro-F1" if summary.get("goal") == "macro_f1" else measure_name(summary)
 
 
 def varied_settings(trials: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -70,5 +158,35 @@ def varied_settings(trials: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [{k: v for k, v in trial["settings"].items() if varies(trial, k)} for trial in trials]
 
 
-def _headline(scores: dict[str, Any] | None) -> Any:
-    return scores and {k: v for k, v in scores.items() if k not in ("classes", "slices")}
+def _advice(decision: Decision) -> list[str]:
+    if decision["blessed"]:
+        return []
+    failed = [check["name"] for check in decision["blocking"]]
+    return [checks.what_stays(decision["compared_with"]), *checks.remedies(failed)]
+
+
+def _headline(scores: Mapping[str, Scores], split: str, kind: str) -> Any:
+    found = scores.get(view_name(split, kind))
+    return found and only(Headline, found)
+
+
+def _of_model(scores: Mapping[str, Scores], split: str) -> Any:
+    once = _headline(scores, split, DISTINCT)
+    return {**scores[view_name(split)], **({"distinct": once} if once else {})}
+
+
+def _in_service(scores: Mapping[str, Scores], split: str, version: int | None) -> InService | None:
+    theirs = _headline(scores, split, IN_SERVICE)
+    return theirs and theirs | {
+        "version": version,
+        "this_model": _headline(scores, split, COMPARED),
+    }
+
+
+def _gold(scores: Mapping[str, Scores], version: int | None) -> Gold:
+    gold: Gold = _of_model(scores, GOLD)
+    labeler = _headline(scores, GOLD, LABELER)
+    gold["labeler"] = labeler and labeler | {"coverage": labeler["rows"] / gold["rows"]}
+    gold["where_labeler_answers"] = _headline(scores, GOLD, COVERED)
+    gold["in_service"] = _in_service(scores, GOLD, version)
+    return gold

@@ -3,7 +3,7 @@
 import io
 from typing import Any, Literal
 
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from ..section import Section
 
@@ -28,6 +28,10 @@ class DataSettings(Section):
     slices: tuple[str, ...] = ()
     # Reads only this many first rows of `address`.
     limit: PositiveInt | None = None
+    # The new name of each old class, for the rows and for earlier models' answers.
+    rename: dict[str, str] = Field(default_factory=dict)
+    # A class with fewer different texts is left out. Unset: only one that looks like a mistake.
+    min_class_rows: PositiveInt | None = None
 
     # How to read the files of `address` and `test`, where their names and first bytes mislead.
     format: Format | None = None
@@ -73,6 +77,23 @@ class DataSettings(Section):
     @classmethod
     def _accept_one_column(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str | int) else value
+
+    @field_validator("rename")
+    @classmethod
+    def _check_rename(cls, given: dict[str, str]) -> dict[str, str]:
+        names = {
+            old.strip(): new.strip() for old, new in given.items() if old.strip() != new.strip()
+        }
+        for old, new in names.items():
+            if not new:
+                raise ValueError(f"the new name of {old!r} is blank. Give it one")
+            # An earlier model may already know the new name, so renaming twice must change nothing.
+            if new in names:
+                raise ValueError(
+                    f"{old!r} becomes {new!r}, which becomes {names[new]!r}. Give each class its "
+                    "final name, which may not be an old name too"
+                )
+        return names
 
     @field_validator("encoding")
     @classmethod

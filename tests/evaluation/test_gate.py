@@ -1,17 +1,22 @@
 """TFMA's scores and the gate's verdicts, on tables of predictions made by hand."""
 
+from collections import Counter
+
 import apache_beam as beam
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics as sklearn
-from textmill.modules.evaluation import gate, metrics, statistics
+from textmill.modules.evaluation import comparison, gate, metrics, near_copies, statistics, views
+from textmill.modules.evaluation.comparison import Rival
 from textmill.modules.evaluation.settings import GateSettings
 from textmill.pipeline.beam_options import beam_options
 
 
 def table(labels, model, **more):
-    columns = {"split": "test", "labeler": "", "unseen": True, "slice_0": "all"}
+    columns = {"split": "test", "labeler": "", "slice_0": "all"}
+    columns |= {"unseen_by_in_service": True, "unseen_by_best": True}
+    columns |= {"key": range(len(labels)), "position": range(len(labels))}
     return pd.DataFrame(columns | {"label": labels, "model": model} | more)
 
 
@@ -21,16 +26,32 @@ def wrong_on(rows, labels):
 
 @pytest.fixture
 def score(tmp_path):
-    def compute(rows):
+    def compute(rows, rival=None, near=None):
         pipeline = beam.Pipeline(argv=beam_options((), None))
-        return metrics.compute(rows, ["region"], 50, pipeline, str(tmp_path))
+        return metrics.compute(
+            views.views(rows, rival, near or {}), ["region"], 50, pipeline, str(tmp_path)
+        )
 
     return compute
 
 
-def failures(rows, scores, rivals=None, **settings):
-    checks = gate.judge(GateSettings(**settings), rows, scores, rivals or gate.Rivals(), [])
-    return {check.name: check.message for check in checks if not check.passed}
+def failed(checks):
+    return {check["name"]: check["message"] for check in checks if not check["passed"]}
+
+
+def failures(rows, scores, rivals=None, goal="accuracy", **settings):
+    return failed(gate.judge(GateSettings(**settings), goal, rows, scores, rivals or gate.Rivals()))
+
+
+def rivals_of(rows, new=(), **versions):
+    shared = frozenset(rows["label"]) - set(new)
+    versions = versions or {"in_service": 1}
+    return gate.Rivals({c: Rival(c, n, shared, frozenset(new)) for c, n in versions.items()})
+
+
+def compared(rows, rivals=None, goal="accuracy", **settings):
+    rivals = rivals or rivals_of(rows)
+    return list(gate.against_rivals(GateSettings(**settings), goal, "test", rows, rivals))
 
 
 @pytest.mark.parametrize("classes", [["no", "yes"], ["01", "1", "é NA"]])
@@ -78,20 +99,14 @@ def test_each_floor_names_its_figure_and_a_slice_of_one_row_does_not_block(score
     floors = dict.fromkeys(
         ["min_accuracy", "min_macro_f1", "min_recall", "min_slice_accuracy"], 0.9
     )
-    failed = failures(rows, scores, **floors)
-    assert "accuracy is 89.50%, below the floor of 90.00%" in failed["test_min_accuracy"]
-    assert "macro-F1 is 89.40%" in failed["test_min_macro_f1"]
-    assert "recall of 'b' is 80.00%" in failed["test_min_recall"]
-    assert "region is 'us' is 80.00%" in failed["test_min_slice_accuracy"]
+    said = failures(rows, scores, **floors)
+    assert "accuracy is 89.50%, below the floor of 90.00%" in said["test_min_accuracy"]
+    assert "macro-F1 is 89.40%" in said["test_min_macro_f1"]
+    assert "recall of 'b' is 80.00%" in said["test_min_recall"]
+    assert "region is 'us' is 80.00%" in said["test_min_slice_accuracy"]
 
 
 LABELS = ["a", "b"] * 500
-SCORES = {
-    "test/model": {
-        **{"accuracy": 0.9, "macro_f1": 0.9, "classes": {}, "slices": {}},
-        **{"majority_accuracy": 0.5, "majority_class": "a"},
-    }
-}
 
 
 @pytest.mark.parametrize(
@@ -105,18 +120,18 @@ SCORES = {
 )
 def test_a_drop_from_the_model_in_service(ours, passes):
     rows = table(LABELS, wrong_on(ours, LABELS), in_service=wrong_on(range(100), LABELS))
-    assert (not failures(rows, SCORES, gate.Rivals({"in_service": 1}))) == passes
+    assert (not failed(compared(rows))) == passes
 
 
 def test_small_drops_cannot_add_up():
     model, in_service, best = (wrong_on(range(count), LABELS) for count in (108, 104, 100))
     rows = table(LABELS, model, in_service=in_service, best=best)
-    rivals = gate.Rivals({"in_service": 2, "best": 1})
-    [(name, message)] = failures(rows, SCORES, rivals).items()
+    rivals = rivals_of(rows, in_service=2, best=1)
+    [(name, message)] = failed(compared(rows, rivals)).items()
     assert name == "test_no_worse_than_best"
     assert "89.2% is worse than the 90.0% of version 1" in message
-    assert gate.best_version(rows, rivals) == 1
-    assert gate.best_version(rows.assign(model=LABELS), rivals) is None
+    assert gate.best_version("accuracy", rows, rivals) == 1
+    assert gate.best_version("accuracy", rows.assign(model=LABELS), rivals) is None
 
 
 def test_gold_rows_can_reject_a_model_that_copies_its_labeler_well(score):
@@ -125,3 +140,151 @@ def test_gold_rows_can_reject_a_model_that_copies_its_labeler_well(score):
     scores = score(rows)
     assert list(failures(rows, scores)) == ["gold_beats_majority"]
     assert (scores["gold/labeler"]["rows"], scores["gold/labeler"]["accuracy"]) == (50, 1)
+
+
+def test_copies_count_once_in_the_test_and_the_intervals(score):
+    once = table(LABELS[:20], wrong_on(range(6), LABELS[:20]))
+    rows = pd.concat([once] * 20, ignore_index=True)
+    scores = score(rows)
+    assert "70.0% on 20 test rows does not" in failures(rows, scores)["test_beats_majority"]
+    assert (scores["test/model"]["rows"], scores["test/distinct"]["rows"]) == (400, 20)
+    for interval in ("accuracy_interval", "macro_f1_interval"):
+        assert scores["test/model"][interval] == pytest.approx(scores["test/distinct"][interval])
+
+
+def test_a_text_counts_with_its_commonest_label_whatever_the_order_of_the_file():
+    rows = table(["a"] * 200 + ["b"] * 201, "a", key=[*range(200), *range(200), 0])
+    kept, backwards = gate.distinct(rows), gate.distinct(rows[::-1].reset_index(drop=True))
+    labels = dict(zip(kept["key"], kept["label"], strict=True))
+    assert labels == dict(zip(backwards["key"], backwards["label"], strict=True))
+    assert labels[0] == "b"
+    assert 70 < Counter(labels.values())["a"] < 130
+
+
+def rare(found, false_alarms):
+    """Answers for 20 rows of a rare class, and 980 others."""
+    return (
+        ["b"] * found + ["a"] * (20 - found) + ["b"] * false_alarms + ["a"] * (980 - false_alarms)
+    )
+
+
+RARE = rare(20, 0)
+
+
+@pytest.mark.parametrize(
+    ("found", "false_alarms", "passes"),
+    [(7, 3, True), (10, 25, True), (0, 0, False), (1, 30, False), (12, 500, False)],
+)
+def test_a_rare_class_is_judged_by_macro_f1(found, false_alarms, passes):
+    rows = table(RARE, rare(found, false_alarms))
+    assert gate.beats_majority(GateSettings(), "macro_f1", "test", rows)["passed"] == passes
+    assert not gate.beats_majority(GateSettings(), "accuracy", "test", rows)["passed"]
+
+
+def test_guessing_does_not_pass_for_macro_f1_more_often_than_its_level():
+    rng = np.random.default_rng(0)
+    guesses = (table(LABELS[:60], rng.choice(["a", "b"], 60)) for _ in range(40))
+    passes = [gate.beats_majority(GateSettings(), "macro_f1", "test", g)["passed"] for g in guesses]
+    assert sum(passes) <= 3
+
+
+def test_the_goal_decides_which_model_is_worse():
+    timid, bold = rare(2, 0), rare(16, 26)
+    assert failed(compared(table(RARE, bold, in_service=timid)))
+    assert not failed(compared(table(RARE, bold, in_service=timid), goal="macro_f1"))
+    said = failed(compared(table(RARE, timid, in_service=bold), goal="macro_f1"))
+    ours, theirs = (sklearn.f1_score(RARE, each, average="macro") for each in (timid, bold))
+    assert f"{ours:.1%} is worse than the {theirs:.1%}" in said["test_no_worse_than_in_service"]
+
+
+def many_classes(lost, size=20):
+    """150 classes. The model misses `lost` rows of one, and gets as many others newly right."""
+    labels = [f"c{n // size}" for n in range(150 * size)]
+    theirs = [
+        "c0" if n % size == 0 and size <= n <= size * lost else x for n, x in enumerate(labels)
+    ]
+    return table(labels, ["c1"] * lost + labels[lost:], in_service=theirs)
+
+
+@pytest.mark.parametrize(
+    ("lost", "size", "passes"), [(7, 20, True), (14, 20, False), (7, 7, False), (3, 3, True)]
+)
+def test_a_class_that_is_lost_is_named_though_the_whole_is_as_good(lost, size, passes):
+    said = failed(compared(many_classes(lost, size)))
+    assert list(said) == ([] if passes else ["test_class_recall"])
+    assert passes or f"'c0' from {size} to {size - lost} of {size}" in said["test_class_recall"]
+
+
+def test_recall_may_be_traded_for_precision():
+    labels = ["b"] * 100 + ["a"] * 900
+    rows = table(labels, ["b"] * 80 + ["a"] * 920, in_service=["b"] * 400 + ["a"] * 600)
+    assert not failed(compared(rows))
+
+
+@pytest.mark.parametrize(("found", "passes"), [(100, True), (10, False)])
+def test_rows_drawn_by_a_new_class_are_excused_only_if_it_is_learnt(found, passes):
+    model = ["new"] * 20 + LABELS[20:] + ["new"] * found + ["a"] * (100 - found)
+    rows = table(LABELS + ["new"] * 100, model, in_service=LABELS + ["a"] * 100)
+    whole, _ = compared(rows, rivals_of(rows, new=["new"]))
+    assert whole["passed"] == passes
+    assert "98.0%" in whole["message"]
+    assert "the same 1,000 test rows" in whole["message"]
+
+
+def test_rows_that_the_rival_was_trained_on_are_left_out():
+    def rows(unseen):
+        # The rival remembers the others, and is otherwise as good as the model.
+        model = wrong_on(range(0, 1000, 5), LABELS)
+        theirs = model[:unseen] + LABELS[unseen:]
+        return table(
+            LABELS, model, in_service=theirs, unseen_by_in_service=np.arange(1000) < unseen
+        )
+
+    whole, _ = compared(rows(200))
+    assert "80.0% is no worse than the 80.0%" in whole["message"]
+    assert "only 19 of 1,000 test rows are fair" in failed(compared(rows(19)))["comparable"]
+
+    # Without a record, all rows are used, which can only favour the rival.
+    released = gate.Rivals({"in_service": Rival("in_service", 1, frozenset("ab"), recorded=False)})
+    assert "test_no_worse_than_in_service" in failed(compared(rows(0), released))
+    assert not failed(compared(rows(0).assign(model=LABELS), released))
+
+
+def test_swapped_labels_are_caught_unless_the_test_rows_kept_theirs():
+    rows = table(wrong_on(range(1000), LABELS), wrong_on(range(1000), LABELS), in_service=LABELS)
+    rivals = rivals_of(rows)
+    rivals.moves = Counter({("a", "b"): 90, ("a", "a"): 10, ("b", "b"): 100})
+    assert "90 of 100 from 'a' to 'b'" in failed(compared(rows, rivals))["labels_kept"]
+    assert not failed(compared(table(LABELS, LABELS, in_service=LABELS), rivals))
+
+
+def test_a_fault_in_every_row_is_caught_by_the_score_that_the_rival_once_had(score):
+    answers = wrong_on(range(350), LABELS)
+    rows = table(LABELS, answers, in_service=answers)
+    rival = rivals_of(rows).by_column["in_service"]
+    scores = score(rows, rival)
+    said = failed(comparison.score_kept("accuracy", {"accuracy": 0.9}, scores, rival))
+    assert "65.0% is far below the 90.0%" in said["score_kept"]
+    assert not failed(comparison.score_kept("accuracy", {"accuracy": 0.8}, scores, rival))
+
+
+def test_near_copies_are_found_and_the_others_scored_apart(score):
+    training = [
+        "Your order 1234 for Ann has been shipped today",
+        "请尽快退还我的订单款项",
+        "help",
+        "!",
+    ]
+    texts = [
+        "your order A-99 for Bob has been shipped today",
+        "请尽快退还我的订单款",
+        "Your order has not come and I want my money",
+        "help me please",
+        "?",
+    ]
+    assert near_copies.are_near_copies(texts, training).tolist() == [1, 1, 0, 0, 0]
+
+    rows = table(LABELS[:100], wrong_on(range(10), LABELS[:100]))
+    novel = score(rows, near={n: n >= 20 for n in range(100)})["test/novel"]
+    assert (novel["rows"], novel["accuracy"]) == (20, 0.5)
+    assert "test/novel" not in views.views(rows, None, {n: n < 5 for n in range(100)})

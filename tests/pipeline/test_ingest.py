@@ -1,13 +1,12 @@
-"""Splitting, counting and the checks on the data, without TFX."""
+"""Splitting and counting, without TFX."""
 
 from functools import partial
 
 import pytest
 from etils import epath
 from made_up import tickets, write_csv
-from textmill.modules.data import anomalies, shards
+from textmill.modules.data import shards
 from textmill.modules.data.ingest import ingest
-from textmill.modules.data.manifest import Manifest
 from textmill.modules.data.splitting import SplitSettings
 from textmill.modules.errors import InputError
 from textmill.modules.sources import DataSettings
@@ -73,35 +72,3 @@ def test_a_column_of_ids_is_refused_as_soon_as_it_passes_the_limit(tmp_path):
     rows = [row | {"team": f"id{n}"} for n, row in enumerate(tickets(3000))]
     with pytest.raises(InputError, match="2,001 classes in 2,001 rows"):
         split_up(tmp_path / "data", rows)
-
-
-def found(classes, skipped=None, before=None):
-    rows = sum(classes.values()) + sum((skipped or {}).values())
-    manifest = Manifest.model_construct(read=rows, skipped=skipped or {}, counts={"train": classes})
-    earlier = before and {"classes": before, "mean_text_bytes": 50}
-    return anomalies.find(manifest, anomalies.profile(manifest, 50), earlier)
-
-
-USUAL = {"Positive": 500, "Negative": 500}
-
-
-@pytest.mark.parametrize(
-    ("now", "skipped", "grave", "words"),
-    [
-        ({"Positive": 50, "Negative": 50}, {"blank_label": 900}, True, "90% of rows are left out"),
-        (USUAL, {"labeler_abstained": 1500}, True, "Set labeler.neutral"),
-        (USUAL, {"blank_text": 200}, False, "17% of rows are left out"),
-        ({"Positive": 500, "Other": 500}, None, True, "are gone: 'Negative'"),
-        (USUAL | {"Neutral": 100}, None, False, "are new since the model in service: 'Neutral'"),
-        (USUAL | {"Positve": 4}, None, False, "'Positve' looks like a misspelt 'Positive'"),
-        (USUAL | {"positive": 400}, None, False, "'positive' looks like a misspelt 'Positive'"),
-        ({"Positive": 900, "Negative": 100}, None, False, "went from 50% to 90%"),
-    ],
-)
-def test_anomalies(now, skipped, grave, words):
-    [anomaly] = [each for each in found(now, skipped, USUAL) if words in each.message]
-    assert anomaly.grave == grave
-
-
-def test_usual_data_has_no_anomaly():
-    assert found({"Positive": 560, "Negative": 510}, {"repeats_test": 5000}, USUAL) == []

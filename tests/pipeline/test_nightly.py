@@ -78,6 +78,8 @@ def test_changed_data_is_stopped_or_rejected_with_the_reason(job):
     stopped = job.run(status=2)
     assert "90% of rows are left out" in job.errors
     assert "Transform" not in stopped["steps"]
+    assert "Version 1 stays in service." in stopped["reason"]
+    assert "--allow rows_left_out" in (job.workspace / "runs/latest/report.html").read_text()
 
     rows = tickets()
     teams = random.Random(0).sample([row["team"] for row in rows], len(rows))
@@ -87,13 +89,11 @@ def test_changed_data_is_stopped_or_rejected_with_the_reason(job):
     assert shuffled["trials"][0]["scores"]["validation_accuracy"] < 0.6, "the search starts afresh"
 
     added = [{"body": f"sales call {n}", "team": "sales", "region": "eu"} for n in range(60)]
-    job.write(rows + added)
-    assert "only one of them has the class 'sales'" in job.run(status=3)["reason"]
+    job.write([row | {"team": team} for row, team in zip(rows, teams, strict=True)] + added)
+    assert job.run(status=3)["in_service"]["version"] == 1, "a new class does not end comparing"
     assert job.errors.index("Classes are new") < job.errors.index("Transform")
 
     job.write(rows)
-    assert "split.seed was 0 and is now 1" in job.run("--set", "split.seed=1", status=3)["reason"]
-
     (job.workspace / "serving/1/saved_model.pb").write_bytes(b"damaged")
     assert (
         "version 1 cannot be read" in job.run("--set", "model.settings.alpha=2", status=3)["reason"]

@@ -1,0 +1,66 @@
+"""Finds the classes that have gone or collapsed since the version in service, and where to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+
+from scipy.stats import poisson
+
+from . import strays
+from .findings import CLASS_COLLAPSED, CLASS_GONE, Anomaly, grave, names, rename_option, warning
+from .manifest import SPLITS, Manifest
+from .tidying import renamed
+
+# A class this large is missed when it is gone, however few rows are read.
+ESTABLISHED_CLASS_ROWS = 20
+# A class has collapsed with less than this share of the rows that it should have.
+_COLLAPSED = 1 / 3
+# How often chance may make any class seem so, as when fewer rows are read.
+_COLLAPSE_CHANCE = 0.01
+_COLLAPSES_NAMED = 8
+
+# Says, of those classes whose texts now have another class, which one.
+Trace = Callable[[list[str]], dict[str, str]]
+
+
+def find(manifest: Manifest, before: Mapping[str, int], trace: Trace) -> Iterator[Anomaly]:
+    """`before` has the rows of each class in the data of the version in service."""
+    old = renamed(before, manifest.rename)
+    # With the strays, since a class can become one by collapsing.
+    new = manifest.class_counts(*SPLITS)
+    new.update(manifest.stray_rows)
+    gone = sorted(name for name in old if not new[name])
+    # Release 0.1.0 served stray classes, and they are no loss.
+    meant = old.keys() - set(strays.find(old))
+    collapsed = sorted(name for name in meant if new[name] and _has_collapsed(name, old, new))
+    went_to = trace(gone + collapsed) if gone or collapsed else {}
+
+    def fix(classes: list[str]) -> str:
+        moved = {name: went_to[name] for name in classes if name in went_to}
+        if not moved:
+            return ""
+        where = names(set(moved.values()))
+        option = rename_option(manifest.rename, moved)
+        return f" The texts turn up under {where}. Add {option} if that is a rename or a merge."
+
+    if gone:
+        message = f"Classes of the model in service are gone: {names(gone)}.{fix(gone)}"
+        missed = any(
+            old[name] >= ESTABLISHED_CLASS_ROWS or _has_collapsed(name, old, new)
+            for name in meant.intersection(gone)
+        )
+        yield grave(CLASS_GONE, message) if missed else warning(CLASS_GONE, message)
+    if collapsed:
+        falls = [f"{name!r} from {old[name]:,} rows to {new[name]:,}" for name in collapsed]
+        if len(falls) > _COLLAPSES_NAMED:
+            falls[_COLLAPSES_NAMED:] = [f"and {len(falls) - _COLLAPSES_NAMED:,} more"]
+        message = f"Classes have collapsed while the rest have not: {', '.join(falls)}."
+        yield grave(CLASS_COLLAPSED, message + fix(collapsed))
+
+
+def _has_collapsed(name: str, old: Counter[str], new: Counter[str]) -> bool:
+    # Growth elsewhere is no fall here, but a fall everywhere is no collapse.
+    rest = (new.total() - new[name]) / max(old.total() - old[name], 1)
+    expected = old[name] * min(rest, 1)
+    if new[name] >= _COLLAPSED * expected:
+        return False
+    return poisson.cdf(new[name], expected) < _COLLAPSE_CHANCE / len(old)

@@ -1,0 +1,37 @@
+"""What the validator says of the data, and the words that its messages share."""
+
+import json
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import TypedDict
+
+# The anomalies that can be grave, by the names that `--allow` takes.
+LEFT_OUT, CLASS_GONE, CLASS_COLLAPSED = "rows_left_out", "class_gone", "class_collapsed"
+GRAVE = (LEFT_OUT, CLASS_GONE, CLASS_COLLAPSED)
+
+
+class Anomaly(TypedDict):
+    name: str
+    # A grave one stops the run, unless it is allowed or forced.
+    grave: bool
+    message: str
+
+
+def warning(name: str, message: str) -> Anomaly:
+    return {"name": name, "grave": False, "message": message}
+
+
+def grave(name: str, message: str) -> Anomaly:
+    return {"name": name, "grave": True, "message": message}
+
+
+def names(classes: Iterable[str], most: int = 8) -> str:
+    ordered = sorted(classes)
+    more = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
+    return ", ".join(map(repr, ordered[:most])) + more
+
+
+def rename_option(current: Mapping[str, str], added: Mapping[str, str]) -> str:
+    """The whole of `data.rename` with more names in it, as a shell takes it."""
+    mapping = {old: added.get(new, new) for old, new in current.items()} | dict(added)
+    return "--set " + shlex.quote(f"data.rename={json.dumps(mapping, ensure_ascii=False)}")

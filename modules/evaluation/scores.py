@@ -1,0 +1,51 @@
+"""The scores of one model on one set of rows, as the summary holds them."""
+
+from typing import Any, NotRequired, TypedDict, cast
+
+# Whose answers are scored. These also name the columns in the table of predictions.
+MODEL, IN_SERVICE, BEST = "model", "in_service", "best"
+# The model's answers again: with copies counted once; on the rows that the version in service is
+# scored on; on those that the labeler answers; and on those that are no near copies.
+DISTINCT, COMPARED, COVERED, NOVEL = "distinct", "compared", "covered", "novel"
+# From this share of near copies on, the other test rows are scored apart.
+MANY_NEAR_COPIES = 0.1
+
+
+class ClassScores(TypedDict):
+    rows: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class SliceScores(TypedDict):
+    rows: int
+    accuracy: float
+
+
+class Headline(TypedDict):
+    rows: int
+    accuracy: float
+    accuracy_interval: list[float]
+    macro_f1: float
+    macro_f1_interval: list[float]
+    weighted_f1: float
+    majority_class: str
+    majority_accuracy: float
+
+
+class Scores(Headline):
+    classes: dict[str, ClassScores]
+    # By column, and then by value.
+    slices: dict[str, dict[str, SliceScores]]
+    # With each text counted once. Only where some have copies.
+    distinct: NotRequired[Headline]
+
+
+def view_name(split: str, kind: str = MODEL) -> str:
+    return f"{split}/{kind}"
+
+
+def only(kind: Any, scores: Scores) -> Any:
+    """Those of the scores that a smaller TypedDict names."""
+    return {key: cast(dict[str, Any], scores)[key] for key in kind.__annotations__}
