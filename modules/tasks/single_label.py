@@ -52,7 +52,9 @@ def score(logits: np.ndarray, labels: np.ndarray) -> HeldOutScores:
 
 def decide(logits: tf.Tensor, classes: list[str]) -> dict[str, tf.Tensor]:
     """The answer. These ops are exported, and nothing outside the graph decides again."""
-    probabilities = tf.nn.softmax(logits)
+    # Not the Softmax op, which oneDNN hands to other threads however few the scores are.
+    odds = tf.exp(logits - tf.reduce_max(logits, 1, keepdims=True))
+    probabilities = odds / tf.reduce_sum(odds, 1, keepdims=True)
     best = tf.argmax(logits, 1)
     return {
         "label": tf.gather(classes, best),
