@@ -5,6 +5,7 @@ from browser import as_phone, browser, hidden_sideways  # noqa: F401
 from made_up import write_csv
 from selenium.webdriver.support.color import Color
 from textmill.modules.report import files, summary
+from textmill.modules.report.page import render
 from textmill.pipeline import Config, run
 
 MARKUP = "<img src=x onerror=\"document.title='broken'\">{{7*7}}</td>"
@@ -101,6 +102,13 @@ def test_cut_lists_say_so(browser, rejected):  # noqa: F811
     expected = f"The 15 most confident of {details['mistakes']['count']} are shown."
     assert browser.find_element("id", "mistakes").text.endswith(expected)
     assert browser.find_element("css selector", "#classes .mistaken").text.startswith(f"<i>{LONG}")
+
+
+def test_a_model_without_a_vocabulary_has_a_report(rejected):
+    found, details = files.read(rejected[1].parent)
+    assert "unknown to the model" in render(found, details)
+    del found["training"]["unknown_words"], found["training"]["texts_cut_short"]
+    assert "unknown to the model" not in render(found, details)
 
 
 def test_a_run_that_stopped_has_a_report_too(browser, tmp_path):  # noqa: F811
