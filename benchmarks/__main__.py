@@ -5,7 +5,17 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from . import accuracy, inputs, interfaces, prediction, scale, training, whole_runs
+from . import (
+    accuracy,
+    false_alarms,
+    inputs,
+    interfaces,
+    nights,
+    prediction,
+    scale,
+    training,
+    whole_runs,
+)
 from .harness import Bench
 
 BENCHMARKS = {
@@ -24,10 +34,22 @@ BENCHMARKS = {
     "shapes": accuracy.shapes,
     "sizes": interfaces.sizes,
     "kubeflow": interfaces.kubeflow,
+    "nights": nights.nights,
+    "alarms": false_alarms.false_alarms,
     "limits": scale.limits,
     "scale": scale.growth,
 }
-ON_REQUEST = ("families", "formats", "shapes", "sizes", "kubeflow", "limits", "scale")
+ON_REQUEST = (
+    "families",
+    "formats",
+    "shapes",
+    "sizes",
+    "kubeflow",
+    "nights",
+    "alarms",
+    "limits",
+    "scale",
+)
 
 
 def main() -> None:

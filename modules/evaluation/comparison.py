@@ -14,8 +14,11 @@ from .predictions import SPLIT, is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
 
-# A drop this unlikely between equal models is taken as real.
-DROP_CHANCE = 0.05
+# A drop this unlikely between equal models is taken as real. A lucky model stays in service and
+# blocks night after night, and the best version is the luckiest of many, so 0.05 is too lax.
+DROP_CHANCE = {IN_SERVICE: 0.01, BEST: 0.001}
+# An unset gate.max_drop allows for luck. In a rare class, or among few rows, a row is many points.
+_MAX_DROP, _ROWS_OF_LUCK = {"accuracy": 0.03, "macro_f1": 0.1}, 3
 # Fewer fair texts than this are too few, unless they are half of the test texts.
 FEWEST_TEXTS = 20
 # A score is far below another if the top of its interval is this much lower.
@@ -91,10 +94,10 @@ def no_worse(gate: GateSettings, goal: Goal, split: str, rows: pd.DataFrame, riv
     """`rows` are all of that split's different texts."""
     fair = fair_rows(rows, rival)
     found = difference(fair, rival, goal)
-    passed = _is_tolerable(found, gate, goal, len(fair))
+    passed = _is_tolerable(found, gate, goal, len(fair), rival)
     excuse = ""
     if not passed and len(kept := without_new_classes(fair, rows, rival)) < len(fair):
-        passed = _is_tolerable(difference(kept, rival, goal), gate, goal, len(kept))
+        passed = _is_tolerable(difference(kept, rival, goal), gate, goal, len(kept), rival)
         drawn = len(fair) - len(kept)
         excuse = f" The {drawn:,} that it gives to a new class are not held against it."
 
@@ -130,8 +133,13 @@ def _at_best(scores: Scores, goal: Goal) -> float:
     return scores["macro_f1_interval" if goal == "macro_f1" else "accuracy_interval"][1]
 
 
-def _is_tolerable(found: Difference, gate: GateSettings, goal: Goal, rows: int) -> bool:
-    by_chance = found.drop <= gate.largest_drop(goal, rows) and found.chance >= DROP_CHANCE
+def _is_tolerable(
+    found: Difference, gate: GateSettings, goal: Goal, rows: int, rival: Rival
+) -> bool:
+    max_drop = gate.max_drop
+    if max_drop is None:
+        max_drop = max(_MAX_DROP[goal], _ROWS_OF_LUCK / rows) * (2 if rival.column == BEST else 1)
+    by_chance = found.drop <= max_drop and found.chance >= DROP_CHANCE[rival.column]
     return found.drop <= gate.tolerance or by_chance
 
 

@@ -20,7 +20,7 @@ from .predictions import SPLIT, Model, distinct, is_right
 from .scores import DISTINCT, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
 
-# A model must prove that it is of use; a drop needs less proof to count against it.
+# How often a model that is of no use may pass for one that is.
 BEATS_CHANCE = 0.025
 
 

@@ -5,7 +5,6 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from ..section import Section, Share
-from .card import Goal
 
 
 class GateSettings(Section):
@@ -20,16 +19,11 @@ class GateSettings(Section):
     # The share of the commonest class's mistakes that the model must avoid.
     min_gain: Annotated[float, Field(gt=0, le=1)] = 0.02
     # A drop in the goal from the model in service, or from the best one, passes up to `tolerance`.
-    # Up to `max_drop` it passes only if the paired test cannot tell it from chance.
+    # Up to `max_drop` it passes only if the paired test cannot tell it from chance. Unset, that
+    # suits the goal and the number of rows.
     tolerance: Share = 0.005
     max_drop: Share | None = None
     # One class's recall may fall this much further than the whole, however surely.
     max_class_drop: Share = 0.1
     # Texts and the class that each must get.
     must_pass: dict[str, str] = Field(default_factory=dict)
-
-    def largest_drop(self, goal: Goal, rows: int) -> float:
-        """Unset, it allows for luck: among few rows, or in a rare class, one row is many points."""
-        if self.max_drop is not None:
-            return self.max_drop
-        return max(0.1 if goal == "macro_f1" else 0.03, 3 / rows)

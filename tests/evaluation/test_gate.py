@@ -124,14 +124,33 @@ def test_a_drop_from_the_model_in_service(ours, passes):
 
 
 def test_small_drops_cannot_add_up():
-    model, in_service, best = (wrong_on(range(count), LABELS) for count in (108, 104, 100))
+    model, in_service, best = (wrong_on(range(count), LABELS) for count in (110, 105, 100))
     rows = table(LABELS, model, in_service=in_service, best=best)
     rivals = rivals_of(rows, in_service=2, best=1)
     [(name, message)] = failed(compared(rows, rivals)).items()
     assert name == "test_no_worse_than_best"
-    assert "89.2% is worse than the 90.0% of version 1" in message
+    assert "89.0% is worse than the 90.0% of version 1" in message
     assert gate.best_version("accuracy", rows, rivals) == 1
     assert gate.best_version("accuracy", rows.assign(model=LABELS), rivals) is None
+
+
+def test_equal_models_are_seldom_rejected_night_after_night():
+    """A lucky model stays in service, and the luckiest becomes the best version."""
+    rng, rejected = np.random.default_rng(0), 0
+    for _ in range(6):
+        # Each model misses the same hard rows, and half of 150 others.
+        wrong = ({*range(50), *np.flatnonzero(rng.random(150) < 0.5) + 50} for _ in range(26))
+        models = [wrong_on(rows, LABELS) for rows in wrong]
+        versions = {"in_service": 0}
+        for night, model in enumerate(models[1:], 1):
+            rows = table(LABELS, model, **{column: models[n] for column, n in versions.items()})
+            rivals = rivals_of(rows, **versions)
+            if failed(compared(rows, rivals)):
+                rejected += 1
+            else:
+                best = gate.best_version("accuracy", rows, rivals)
+                versions = {"in_service": night} | ({} if best is None else {"best": best})
+    assert rejected < 150 / 20
 
 
 def test_gold_rows_can_reject_a_model_that_copies_its_labeler_well(score):
@@ -189,7 +208,7 @@ def test_guessing_does_not_pass_for_macro_f1_more_often_than_its_level():
 
 
 def test_the_goal_decides_which_model_is_worse():
-    timid, bold = rare(2, 0), rare(16, 26)
+    timid, bold = rare(1, 0), rare(18, 38)
     assert failed(compared(table(RARE, bold, in_service=timid)))
     assert not failed(compared(table(RARE, bold, in_service=timid), goal="macro_f1"))
     said = failed(compared(table(RARE, timid, in_service=bold), goal="macro_f1"))
