@@ -45,7 +45,7 @@ def test_the_report_leads_with_the_verdict_and_has_every_part(browser, rejected)
         return browser.execute_script(script, selector)
 
     assert texts("h1") == ["Rejected: nothing was pushed"]
-    assert texts(".checks li span")[0] == found["reason"]
+    assert " ".join(texts(".checks .fail + span")) == found["reason"]
     assert texts(".figures b")[0] == f"{found['test']['accuracy']:.1%}"
     assert "Version 1, in service" in texts("#scores table")[0]
     assert sorted(texts("#classes td.name")) == sorted(found["test"]["classes"])
