@@ -6,7 +6,7 @@ from typing import Any
 
 from ..modules.data.findings import names
 from ..modules.data.manifest import STRAY
-from ..modules.evaluation.scores import Headline
+from ..modules.evaluation.scores import Headline, Scores
 from ..modules.report.summary import Summary, goal_name, measure_name, varied_settings
 from ..modules.terminal import printable
 
@@ -51,45 +51,52 @@ def _rows(summary: Summary) -> Iterator[Line]:
 
 
 def _trials(summary: Summary) -> Iterator[Line]:
-    trials, goal = summary["trials"], summary.get("goal", "accuracy")
+    trials, key = summary["trials"], f"validation_{summary.get('goal', 'accuracy')}"
     if "goal" in summary:
         yield "Goal", goal_name(summary)
     if len(trials) < 2:
         yield "Trained", f"{summary['model']}, not tuned"
         return
-    key, heading = f"validation_{goal}", "macro-F1" if goal == "macro_f1" else "accuracy"
-    scored = [
-        pair for pair in zip(trials, varied_settings(trials), strict=True) if pair[0]["scores"]
-    ]
-    scored.sort(key=lambda pair: (not pair[0]["best"], -pair[0]["scores"][key]))
-    best, varied = scored[0]
+    place = next(place for place, trial in enumerate(trials) if trial["best"])
+    best, varied = trials[place], varied_settings(trials)[place]
     varied |= {name: value for name, value in best["learned"].items() if name == "epochs"}
     settings = "".join(f", {name} {value}" for name, value in varied.items())
-    score = f"{best['scores'][key]:.1%} on validation"
+    where = "in cross-validation" if best.get("folds", 1) > 1 else "on validation"
+    score = f"{best['scores'][key]:.1%} {where}"
     yield "Best trial", f"{best['model']}{settings}: {score}, of {len(trials)} trials"
+    yield from _titled("", _leaders(trials, key))
+
+
+def _leaders(trials: list[dict[str, Any]], key: str) -> list[str]:
+    """A table of the best trial of each family and of each encoder, if there are several."""
+    scored = [trial for trial in trials if trial["scores"]]
+    scored.sort(key=lambda trial: (not trial["best"], -trial["scores"][key]))
     leaders: dict[str, Any] = {}
-    for trial, _ in scored:
-        leaders.setdefault(trial["model"], trial)
-    if len(leaders) > 1:
-        rows = [("", heading, "loss", "size", "speed"), *(_cost(t, key) for t in leaders.values())]
-        yield from (("", line) for line in table(rows))
-        top = max(trial["scores"][key] for trial, _ in scored)
-        if best["scores"][key] < top:
-            yield "", f"(a lead in {heading} within chance gives way to the lower loss)"
+    for trial in scored:
+        leaders.setdefault(trial["settings"].get("encoder", trial["model"]), trial)
+    if len(leaders) < 2:
+        return []
+    heading = "macro-F1" if key.endswith("macro_f1") else "accuracy"
+    rows = [(name, f"{t['scores'][key]:.1%}", *_costs(t)) for name, t in leaders.items()]
+    lines = table([("", heading, "loss", "size", "speed"), *rows])
+    if any(trial["scores"][key] > scored[0]["scores"][key] for trial in scored):
+        winner = "the blend" if scored[0]["model"] == "blend" else "the lower loss"
+        lines.append(f"(a lead in {heading} within chance gives way to {winner})")
+    return lines
 
 
-def _cost(trial: dict[str, Any], key: str) -> tuple[str, ...]:
-    return (
-        trial["model"],
-        f"{trial['scores'][key]:.1%}",
-        f"{trial['scores']['validation_loss']:.3f}",
-        f"{trial['megabytes']:.1f} MB",
-        f"{trial['texts_per_second']:,} texts/s",
-    )
+def _costs(trial: dict[str, Any]) -> tuple[str, str, str]:
+    """Size and speed are measured only where families compete."""
+    loss = f"{trial['scores']['validation_loss']:.3f}"
+    if trial["megabytes"] is None:
+        return loss, "", ""
+    return loss, f"{trial['megabytes']:.1f} MB", f"{trial['texts_per_second']:,} texts/s"
 
 
 def _scores(summary: Summary) -> Iterator[Line]:
     yield "Test", _score(measure_name(summary), summary["test"])
+    if summary.get("goal") == "macro_f1":
+        yield "", _rarest_class(summary["test"])
     if once := summary["test"].get("distinct"):
         yield "", f"with copies counted once: {_brief(once)}"
     if near := summary.get("near_copies"):
@@ -106,6 +113,15 @@ def _scores(summary: Summary) -> Iterator[Line]:
                     f"model {model['accuracy']:.1%}"
                 ),
             )
+
+
+def _rarest_class(scores: Scores) -> str:
+    present = {name: found for name, found in scores["classes"].items() if found["rows"]}
+    name, found = min(present.items(), key=lambda pair: pair[1]["rows"])
+    return (
+        f"rarest class {name!r}: precision {found['precision']:.1%}, "
+        f"recall {found['recall']:.1%}, on {found['rows']:,} rows"
+    )
 
 
 def _brief(scores: Headline) -> str:

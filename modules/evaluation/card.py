@@ -30,6 +30,7 @@ class ModelCard(TypedDict):
     settings: NotRequired[dict[str, Any]]
     seed: NotRequired[int]
     goal: NotRequired[Goal]
+    encoders: NotRequired[list[dict[str, Any]]]
 
 
 class Profile(TypedDict):

@@ -69,6 +69,7 @@ def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: s
                 answers, scores = label_texts(labeler, texts)
                 more = [scores]
             labels = [None if row.skip else a for row, a in zip(batch, answers, strict=True)]
+            labels = [label and data.rename.get(label, label) for label in labels]
             written.classes.update(filter(None, labels))
             for row in [row for row, label in zip(batch, labels, strict=True) if not label]:
                 written.skipped[row.skip or ABSTAINED] += 1
