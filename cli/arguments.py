@@ -101,6 +101,7 @@ def add_job_options(command: ArgumentParser) -> None:
         help="auto, encoder, embedding, bag_of_words, cnn, naive_bayes, logistic or svm",
     )
     command.add_argument("--seed", metavar="N", help="the seed of training (default: 42)")
+    command.add_argument("--precision", metavar="P", help="of the sure answers (default: 0.95)")
     command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")
     command.add_argument("--force", action="store_true", help="push past the gate, on record")
     command.add_argument(

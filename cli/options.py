@@ -15,6 +15,7 @@ _KEYS = {
     "slice": "data.slices",
     "limit": "data.limit",
     "model": "model.name",
+    "precision": "model.precision",
     "seed": "model.seed",
     "force": "force",
     "allow": "allow",

@@ -15,6 +15,7 @@ from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
 from ..serving.classifier import Classifier, find_model
 from ..serving.explanation import Explanation
+from ..serving.prediction import Prediction
 from ..serving.versions import read_card
 from .options import config_from, inputs_of
 
@@ -80,13 +81,16 @@ def _write(
     options: Namespace, classifier: Classifier, columns: Sequence[str], rows: Iterable[Row]
 ) -> None:
     path, explain = options.output, options.explain
-    added = ["predicted_label", "confidence", *(["explanation"] if explain else [])]
+    added = ["predicted_label", "confidence", *(["explanation"] if explain else []), "sure"]
     if taken := [name for name in added if name in columns]:
         raise InputError(f"The input already has a column `{taken[0]}`. Rename it, to keep both.")
-    answered = (
-        [*cells, label, confidence, *([_strongest(classifier.explain(text))] if explain else ())]
-        for (cells, text), label, confidence in classifier.stream(rows, itemgetter(1))
-    )
+
+    def answered_row(answer: Prediction) -> list[Any]:
+        (cells, text), label, confidence = answer
+        explanation = [_strongest(classifier.explain(text))] if explain else []
+        return [*cells, label, confidence, *explanation, answer.sure]
+
+    answered = map(answered_row, classifier.stream(rows, itemgetter(1)))
     count = sources.write_table(path, [*columns, *added], answered, named_by_user=True)
     say(f"Wrote {count:,} rows to {path}")
 
@@ -96,19 +100,24 @@ def _print(classifier: Classifier, texts: Iterable[str], *, explain: bool, as_js
     answers = classifier.stream(texts, str)
     if as_json:
         print("[", end="")
-        for place, (text, label, confidence) in enumerate(answers):
-            answer = classifier.explain(text).as_json() if explain else {}
-            answer |= {"text": text, "label": label, "confidence": confidence}
-            print("," if place else "", json.dumps(answer), sep="\n ", end="")
+        for place, answer in enumerate(answers):
+            fields = classifier.explain(answer.text).as_json() if explain else {}
+            fields |= answer._asdict() | {"sure": answer.sure}
+            print("," if place else "", json.dumps(fields), sep="\n ", end="")
         print("\n]")
         return
     width = max(map(len, classifier.classes))
-    for text, label, confidence in answers:
-        print(printable(f"{label:<{width}}  {confidence:6.1%}  {text}"))
+    for answer in answers:
+        text, label, confidence = answer
+        doubt = "  (not sure)" if "sure" in classifier.card and not answer.sure else ""
+        print(printable(f"{label:<{width}}  {confidence:6.1%}  {text}{doubt}"))
         if explain:
             print(printable(f"{'':<{width}}  {_strongest(classifier.explain(text))}"))
 
 
 def _strongest(explanation: Explanation) -> str:
     words = sorted(explanation.words, key=lambda word: -abs(word.share))[:_WORDS_SHOWN]
-    return ", ".join(f"{word.word} {word.share:+.0%}" for word in words)
+    return ", ".join(
+        f"{word.word} {word.share:+.0%}" if word.known or word.share else f"{word.word} unknown"
+        for word in words
+    )

@@ -1,6 +1,6 @@
 """Trainer: TFX's component and artifacts, fitting the winner and exporting it.
 
-TFX's own hands a `run_fn` a fixed set of inputs, which has no place for the encoders' vectors.
+TFX's own hands a `run_fn` a fixed set of inputs, which has no place for vectors or held-out scores.
 """
 
 from typing import Any
@@ -9,15 +9,18 @@ from etils import epath
 from tfx import components, types
 from tfx.components.trainer import executor
 from tfx.dsl.components.base import executor_spec
+from tfx.types.standard_artifacts import TunerResults
 from tfx.utils import path_utils
 
 from ..modules.models.blend import family_of
 from ..modules.report.telling_words import telling_words
+from ..modules.tasks.sureness import SureRule
+from ..modules.text.familiarity import Familiarity
 from ..modules.tuning import final_fit
-from ..serving.export import export
+from ..serving.export import Trained, export
 from .embedder import VECTORS, Vectors
 from .step import Artifacts, Properties, Step, config_of, folder, read_json, spec, write_json
-from .tuner import BEST, SPLIT_ARGUMENTS, corpora
+from .tuner import BEST, SPLIT_ARGUMENTS, corpora, winners_logits
 
 TRAINING, TELLING_WORDS = "training.json", "telling_words.json"
 # An encoder takes milliseconds for each word that is tried.
@@ -26,22 +29,21 @@ _WORDS_TRIED, _WORDS_TRIED_BY_ENCODERS = 3000, 400
 
 class Executor(executor.GenericExecutor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
-        settings, seed = (
-            read_json(folder(inputs, "hyperparameters") / BEST)["values"],
-            config_of(properties)["seed"],
-        )
+        config, (train, validation) = config_of(properties), corpora(inputs)
+        settings = read_json(folder(inputs, "hyperparameters") / BEST)["values"]
         name, goal = settings.pop("model"), settings.pop("goal")
-        family, (train, validation) = family_of(name, settings), corpora(inputs)
-        predictor, curve = final_fit.fit(family, train.joined(validation), seed)
-
-        card = {"model": name, "settings": settings, "seed": seed, "classes": train.classes}
-        card |= {"goal": goal, "encoders": predictor.encoders}
-        export(
-            predictor, card, epath.Path(path_utils.serving_model_dir(str(folder(outputs, "model"))))
+        tried = winners_logits(folder(inputs, "tuner_results"))
+        family, predictor, curve, held_out = final_fit.fit(
+            family_of(name, settings), train, validation, tried, seed=config["seed"], goal=goal
         )
-
-        logs = folder(outputs, "model_run")
         # The validation rows had no part in the vocabulary.
+        familiarity = Familiarity.of(len(train.graph.words), validation.batches())
+        sure = SureRule.fit(*held_out, config["precision"], familiarity)
+
+        served = path_utils.serving_model_dir(str(folder(outputs, "model")))
+        trained = Trained(family, config["seed"], goal, train.classes, predictor, sure)
+        export(trained, epath.Path(served))
+        logs = folder(outputs, "model_run")
         write_json(logs / TRAINING, {"curve": curve, **family.coverage(validation)})
         words = train.graph.words[
             : _WORDS_TRIED_BY_ENCODERS if predictor.encoders else _WORDS_TRIED
@@ -51,7 +53,12 @@ class Executor(executor.GenericExecutor):
 
 
 class Trainer(Step, components.Trainer):
-    SPEC_CLASS = spec("Trainer", components.Trainer, optional_inputs={VECTORS: Vectors})
+    SPEC_CLASS = spec(
+        "Trainer",
+        components.Trainer,
+        inputs={"tuner_results": TunerResults},
+        optional_inputs={VECTORS: Vectors},
+    )
     EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(Executor)
 
     def __init__(self, custom_config: dict[str, Any], **channels: types.Channel) -> None:

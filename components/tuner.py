@@ -19,6 +19,7 @@ from tfx.proto import trainer_pb2
 from ..modules.data.manifest import TRAIN, VALIDATION, Manifest, digest
 from ..modules.models.encoder.reading import index_of
 from ..modules.models.family import Size
+from ..modules.tasks.calibration import HeldOutLogits
 from ..modules.text.corpus import Corpus
 from ..modules.text.transform_graph import TransformGraph
 from ..modules.tuning import choice
@@ -65,15 +66,26 @@ def store_of(train: Corpus, config: dict[str, Any], trials: str) -> Path:
 
 
 def _write_results(tuned: Tuned, target: epath.Path) -> None:
-    if not tuned.held_out:
+    if not tuned.held_out or not tuned.best:
         return write_json(target / RESULTS, [])
     judged = {"folds": len(tuned.held_out.folds), "held_out_rows": len(tuned.held_out.labels)}
-    results = [trial.as_json() | judged | {"best": trial is tuned.best} for trial in tuned.trials]
+    results = [
+        trial.as_json() | judged | {"title": trial.title, "best": trial is tuned.best}
+        for trial in tuned.trials
+    ]
     write_json(target / RESULTS, results)
     table = io.BytesIO()
     logits = {trial.title: trial.held_out for trial in choice.leaders(tuned.trials)}
-    np.savez(table, labels=tuned.held_out.labels, **logits)
+    np.savez(table, labels=tuned.held_out.labels, winner=tuned.best.held_out, **logits)
     (target / HELD_OUT).write_bytes(table.getvalue())
+
+
+def winners_logits(results: epath.Path) -> HeldOutLogits | None:
+    """None if there was no trial."""
+    if not (results / HELD_OUT).exists():
+        return None
+    with np.load(io.BytesIO((results / HELD_OUT).read_bytes())) as table:
+        return HeldOutLogits(table["winner"], table["labels"])
 
 
 class Tuner(Step, components.Tuner):

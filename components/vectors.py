@@ -24,7 +24,7 @@ def filled_cache(
 ) -> VectorCache:
     """Embeds, on Beam, the files' texts that it lacks. The fingerprint is the Embedder's."""
     # An encoder that cannot be used is refused here, in plain words, rather than on a worker.
-    transformer.frozen(pretrained, reading.pieces, reading.prefix)
+    transformer.frozen(pretrained, reading)
     key = digest(reading, pretrained.revision, version("textmill"), config["fingerprint"])
     scratch = epath.Path(executor._get_tmp_dir()) / key
     cache = VectorCache(epath.Path(config[VECTORS] or scratch) / key, shards.texts(files, TEXT))

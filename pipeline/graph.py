@@ -46,6 +46,8 @@ def build(
     A `study` ends after Transform in a step of its own, and has no serving folder.
     """
     values = config.model_dump(mode="json")
+    # Only the Trainer reads it, so a new one repeats no search.
+    del values["model"]["precision"]
     chosen = {name: parameter(name, value) for name, value in run_parameters(config).items()}
 
     def part(step: str, *sections: str, **more: Any) -> dict[str, Any]:
@@ -84,7 +86,8 @@ def build(
         encoded[VECTORS] = embed.outputs[VECTORS]
     tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
     train = Trainer(
-        part("Trainer", seed=config.model.seed),
+        part("Trainer", seed=config.model.seed, precision=config.model.precision),
+        tuner_results=tune.outputs["tuner_results"],
         hyperparameters=tune.outputs["best_hyperparameters"],
         **encoded,
     )

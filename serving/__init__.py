@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .classifier import Classifier, Prediction
+    from .classifier import Classifier
+    from .prediction import Prediction
 
 __all__ = ["Classifier", "Prediction"]
 

@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
 from . import contract
-from .explanation import Explanation, explain, texts_to_score
+from .explanation import Explanation, explain, texts_to_score, words_of
+from .prediction import Prediction, SurePrediction
 from .session import Session
 from .texts import texts_of
 from .versions import Versions, read_card
@@ -20,12 +21,6 @@ T = TypeVar("T")
 BATCH_ROWS, BATCH_CHARACTERS = 512, 1_000_000
 # One thread reads and writes the rows, and cannot keep more than these busy.
 _THREADS = 4
-
-
-class Prediction(NamedTuple):
-    text: str
-    label: str
-    confidence: float
 
 
 def find_model(path: str | Path) -> Path:
@@ -47,7 +42,10 @@ class Classifier:
         self._session = Session(str(self.folder))
         # Each signature's SignatureDef, by name.
         self.signatures = self._session.signatures
-        self.classify([""])  # The first call builds the kernels.
+        # The models of release 0.1.0 do not say when they are sure.
+        outputs = self.signatures[contract.PREDICT_SIGNATURE].outputs
+        self._answer = [name for name in ("label", "confidence", "sure") if name in outputs]
+        self.answers([""])  # The first call builds the kernels.
 
     @overload
     def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -56,11 +54,8 @@ class Classifier:
     def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
         """One prediction for one text, or a list for a list, a column or a table of them."""
         if isinstance(texts, str):
-            [label], [confidence] = self.classify([texts])
-            return Prediction(texts, label, round(float(confidence), 6))
-        return [
-            Prediction(*answer) for answer in self.stream(self._texts(texts), lambda text: text)
-        ]
+            return self._predictions([texts], [texts])[0]
+        return list(self.stream(self._texts(texts), lambda text: text))
 
     def probabilities(self, texts: Iterable[str]) -> np.ndarray:
         """A row for each text, and a column for each of `classes`."""
@@ -72,8 +67,13 @@ class Classifier:
 
     def classify(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each text's class, and that class's probability."""
-        found = self.outputs(texts, names=["label", "confidence"])
-        return found["label"], found["confidence"]
+        return self.answers(texts)[:2]
+
+    def answers(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each text's class, that class's probability, and whether the model is sure of it."""
+        found = self.outputs(texts, names=self._answer)
+        never = np.zeros(len(found["label"]), bool)
+        return found["label"], found["confidence"], found.get("sure", never)
 
     def outputs(
         self,
@@ -93,17 +93,14 @@ class Classifier:
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
         return dict(zip(names, joined, strict=True))
 
-    def stream(
-        self, rows: Iterable[T], text_of: Callable[[T], str]
-    ) -> Iterator[tuple[T, str, float]]:
-        """Yields (row, label, confidence) in order, in level memory, on several cores."""
+    def stream(self, rows: Iterable[T], text_of: Callable[[T], str]) -> Iterator[Prediction]:
+        """Yields predictions with the row in place of the text, in order, in level memory, on several cores."""
 
-        def answer(batch: list[T]) -> Iterator[tuple[T, str, float]]:
-            labels, confidences = self.classify(list(map(text_of, batch)))
-            return zip(batch, labels, confidences.astype(float).round(6).tolist(), strict=True)
+        def answer(batch: list[T]) -> list[Prediction]:
+            return self._predictions(batch, list(map(text_of, batch)))
 
         cores = min(os.cpu_count() or 1, _THREADS)
-        waiting: deque[Future[Iterator[tuple[T, str, float]]]] = deque()
+        waiting: deque[Future[list[Prediction]]] = deque()
         with ThreadPoolExecutor(cores) as threads:
             for batch in _batches(rows, lambda row: len(text_of(row))):
                 waiting.append(threads.submit(answer, batch))
@@ -111,6 +108,12 @@ class Classifier:
                     yield from waiting.popleft().result()
             while waiting:
                 yield from waiting.popleft().result()
+
+    def _predictions(self, rows: list[Any], texts: list[str]) -> list[Prediction]:
+        labels, confidences, sure = self.answers(texts)
+        fields = zip(rows, labels, confidences.astype(float).round(6).tolist(), strict=True)
+        kinds = [SurePrediction if is_sure else Prediction for is_sure in sure.tolist()]
+        return list(map(tuple.__new__, kinds, fields))  # type: ignore[arg-type]
 
     def _texts(self, given: Iterable[Any]) -> Iterator[Any]:
         return texts_of(given, self.card.get("data", {}).get("text_columns"))
@@ -121,7 +124,10 @@ class Classifier:
 
     def explain(self, text: str) -> Explanation:
         """The prediction, with each word's share in it."""
-        return explain(text, self.classes, self.logits(texts_to_score(text)))
+        logits, known = self.logits(texts_to_score(text)), None
+        if contract.FAMILIARITY_SIGNATURE in self.signatures:
+            known = self.outputs(words_of(text), contract.FAMILIARITY_SIGNATURE)["known_words"]
+        return explain(text, self.predict(text)._asdict(), self.classes, logits, known)
 
 
 def _remote(address: str) -> Any:

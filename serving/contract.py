@@ -4,6 +4,7 @@ MODEL_NAME = "textmill"
 DEFAULT_WORKSPACE = "textmill-workspace"
 
 PREDICT_SIGNATURE, CLASSIFY_SIGNATURE, LOGITS_SIGNATURE = "serving_default", "classify", "logits"
+FAMILIARITY_SIGNATURE = "familiarity"
 # The input of the first signature, and the feature that the second reads from each tf.Example.
 TEXT = "text"
 

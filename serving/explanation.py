@@ -1,21 +1,18 @@
 """Explains any kind of model in one way: leave a word out, and see how the answer moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 
 from ..modules.errors import InputError
-from ..modules.text.settings import STANDS_ALONE
 
 # Each word costs one more prediction of the whole text.
 MAX_WORDS = 2000
-_LETTER = r"[[\p{L}\p{N}\p{M}#+]--[" + STANDS_ALONE + "]]"
-_WORD = regex.compile(
-    rf"[{STANDS_ALONE}]\p{{M}}*|{_LETTER}+(?:['’]{_LETTER}+)*", flags=regex.VERSION1
-)
+# Words as a reader sees them, by Unicode's rules. Each model cuts a text up in its own way.
+_WORD = regex.compile(r"\b(?=[\w\p{So}])\X+?\b[#+]*", flags=regex.WORD | regex.VERSION1)
 
 
 class Word(NamedTuple):
@@ -23,6 +20,8 @@ class Word(NamedTuple):
     start: int
     # Above 0 the word speaks for the answer, below 0 against it. The sizes add up to 1.
     share: float
+    # Whether the training texts held it.
+    known: bool = True
 
 
 class Explanation(NamedTuple):
@@ -31,8 +30,12 @@ class Explanation(NamedTuple):
     confidence: float
     words: list[Word]
 
-    def as_json(self) -> dict:
+    def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"words": [word._asdict() for word in self.words]}
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
 
 
 def texts_to_score(text: str) -> Iterator[str]:
@@ -47,16 +50,31 @@ def texts_to_score(text: str) -> Iterator[str]:
     return chain([text], without)
 
 
-def explain(text: str, classes: list[str], logits: np.ndarray) -> Explanation:
-    """`logits` has a row for each of `texts_to_score`, which the server scores in slices."""
+def explain(
+    text: str,
+    answer: Mapping[str, Any],
+    classes: list[str],
+    logits: np.ndarray,
+    known_words: Sequence[float] | None,
+) -> Explanation:
+    """Weighs the words from the graph's outputs, which the server gathers in slices.
+
+    `answer` is the prediction of the text, `logits` has a row for each of `texts_to_score`, and
+    `known_words` one for each of `words_of`, if the model gives that.
+    """
     words = list(_WORD.finditer(text))
-    scores = logits.astype(np.float64)
-    answer = int(scores[0].argmax())
+    known = np.ones(len(words), bool) if known_words is None else np.array(known_words) > 0
+    scores, place = logits.astype(np.float64), classes.index(answer["label"])
     # In log-odds, since a confident answer's probability hardly moves.
-    odds = scores[:, answer] - np.logaddexp.reduce(np.delete(scores, answer, axis=1), axis=1)
+    odds = scores[:, place] - np.logaddexp.reduce(np.delete(scores, place, axis=1), axis=1)
     effects = odds[0] - odds[1:]
+    # Among known words a new one may count, by its letters or its meaning. Where most are new, the
+    # effects are noise, which scaling would show as full evidence.
+    if known.sum() < len(known) / 2:
+        effects[~known] = 0
     total = np.abs(effects).sum()
     # Below this the differences are rounding, and no word matters.
     shares = effects / total if total > 1e-5 else np.zeros(len(words))
-    found = [Word(w[0], w.start(), float(s)) for w, s in zip(words, shares, strict=True)]
-    return Explanation(text, classes[answer], float(1 / (1 + np.exp(-odds[0]))), found)
+    found = zip(words, shares.tolist(), known.tolist(), strict=True)
+    weighed = [Word(word[0], word.start(), share, is_known) for word, share, is_known in found]
+    return Explanation(text, answer["label"], float(answer["confidence"]), weighed)

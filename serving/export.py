@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 from etils import epath
@@ -10,64 +10,107 @@ from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 from ..modules.data.manifest import digest
-from ..modules.models.predictor import Predictor
+from ..modules.evaluation.card import Goal, ModelCard
+from ..modules.models import Family
+from ..modules.models.predictor import Predictor, Texts
 from ..modules.tasks import single_label
+from ..modules.tasks.sureness import SureRule
 from . import contract
 
 # Made up, since the folder may be shared. One is not ASCII, to warm that path too.
 _WARM_UP_TEXTS = ["A text to warm up with.", "Ça va très bien 😀", ""]
 
 
-def export(predictor: Predictor, card: dict[str, Any], folder: epath.Path) -> None:
-    """`card` holds at least `classes`; the format and the model's fingerprint are added."""
-    classes = card["classes"]
+class Trained(NamedTuple):
+    family: Family
+    seed: int
+    goal: Goal
+    classes: list[str]
+    predictor: Predictor
+    sure: SureRule
 
-    def taking(name: str) -> Any:
-        return tf.function(
-            input_signature=[tf.TensorSpec([None], tf.string, name)], autograph=False
-        )
 
-    @taking(contract.TEXT)
-    def logits(text: tf.Tensor) -> tf.Tensor:
-        return tf.ensure_shape(predictor.logits(text), [None, len(classes)])
-
-    @taking(contract.TEXT)
-    def predict(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        answer = single_label.decide(logits(text), classes)
-        return answer | {"classes": tf.tile([classes], [tf.size(text), 1])}
-
-    @taking(contract.TEXT)
-    def raw_scores(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        return {"logits": logits(text)}
-
-    @taking("inputs")
-    def classify(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
-        features = tf.io.parse_example(
-            inputs, {contract.TEXT: tf.io.FixedLenFeature([], tf.string)}
-        )
-        answer = predict(features[contract.TEXT])
-        return {"classes": answer["classes"], "scores": answer["probabilities"]}
-
+def export(trained: Trained, folder: epath.Path) -> None:
+    predictor = trained.predictor
     model = tf.Module()
-    model.state = [*predictor.variables, *predictor.resources]
-    signatures = {
-        contract.PREDICT_SIGNATURE: predict,
-        contract.CLASSIFY_SIGNATURE: classify,
-        contract.LOGITS_SIGNATURE: raw_scores,
-    }
-    tf.saved_model.save(model, str(folder), signatures)
+    model.state = [predictor.graph.saved, *predictor.variables, *predictor.resources]
+    tf.saved_model.save(model, str(folder), _signatures(trained))
     _mark_classify(folder)
 
     (folder / contract.WARM_UP).parent.mkdir(exist_ok=True)
     with tf.io.TFRecordWriter(str(folder / contract.WARM_UP)) as writer:
         for request in _warm_up_requests():
             writer.write(request.SerializeToString())
-    identity = {
+    (folder / contract.CARD).write_text(json.dumps(_card(trained), indent=1))
+
+
+def _signatures(trained: Trained) -> dict[str, Any]:
+    classes, predictor, sure = trained.classes, trained.predictor, trained.sure
+
+    def taking(name: str) -> Any:
+        return tf.function(
+            input_signature=[tf.TensorSpec([None], tf.string, name)], autograph=False
+        )
+
+    # What a signature does not give of this is pruned from it when it is loaded.
+    @taking(contract.TEXT)
+    def everything(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        texts = Texts(text, predictor.graph)
+        logits = tf.ensure_shape(predictor.logits(texts), [None, len(classes)])
+        answer = single_label.decide(logits, classes)
+        return answer | {
+            "sure": sure(logits, answer["confidence"], texts.tokens),
+            "classes": tf.tile([classes], [tf.size(text), 1]),
+            "logits": logits,
+        }
+
+    @taking(contract.TEXT)
+    def predict(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {name: output for name, output in everything(text).items() if name != "logits"}
+
+    @taking(contract.TEXT)
+    def raw_scores(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"logits": everything(text)["logits"]}
+
+    @taking("inputs")
+    def classify(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
+        features = tf.io.parse_example(
+            inputs, {contract.TEXT: tf.io.FixedLenFeature([], tf.string)}
+        )
+        answer = everything(features[contract.TEXT])
+        return {"classes": answer["classes"], "scores": answer["probabilities"]}
+
+    @taking(contract.TEXT)
+    def familiarity(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        return sure.familiarity(predictor.graph(text))
+
+    return {
+        contract.PREDICT_SIGNATURE: predict,
+        contract.CLASSIFY_SIGNATURE: classify,
+        contract.LOGITS_SIGNATURE: raw_scores,
+        contract.FAMILIARITY_SIGNATURE: familiarity,
+    }
+
+
+def _card(trained: Trained) -> ModelCard:
+    family, seed, goal, classes, predictor, sure = trained
+    settings = family.model_dump(mode="json")
+    return {
         "format": contract.CARD_FORMAT,
         # Equal for two exports that answer alike, whichever run made them.
-        "fingerprint": digest(classes, card.get("settings"), predictor.fingerprint),
+        "fingerprint": digest(classes, settings, sure, predictor.fingerprint),
+        "model": family.name,
+        "settings": settings,
+        "seed": seed,
+        "classes": classes,
+        "goal": goal,
+        "encoders": predictor.encoders,
+        "sure": {
+            "precision": sure.precision,
+            "least_confidence": sure.least_confidence,
+            "held_out_rows": sure.held_out_rows,
+        },
     }
-    (folder / contract.CARD).write_text(json.dumps(identity | card, indent=1))
 
 
 def _mark_classify(folder: epath.Path) -> None:

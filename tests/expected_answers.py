@@ -4,7 +4,7 @@ import numpy as np
 
 TEXTS = ["please refund my invoice", "crash and timeout 宕机", "login 😍 password"]
 LABELS = ["billing", "outage", "account"]
-OUTPUTS = {"label", "confidence", "probabilities", "classes"}
+OUTPUTS = {"label", "confidence", "probabilities", "classes", "sure"}
 CLASSIFY = {"signature_name": "classify"}
 
 

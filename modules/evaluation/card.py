@@ -20,6 +20,24 @@ from typing import (
 Goal = Literal["accuracy", "macro_f1"]
 
 
+class Provenance(TypedDict):
+    """A pretrained encoder inside the model."""
+
+    name: str
+    # The hub's commit, or the hash of a folder's files.
+    revision: str
+    licence: str | None
+
+
+class Sureness(TypedDict):
+    """The rule behind the output `sure`."""
+
+    precision: float
+    # None if the held-out rows could not promise the precision, so that no answer is sure.
+    least_confidence: float | None
+    held_out_rows: int
+
+
 class ModelCard(TypedDict):
     """What the export writes."""
 
@@ -30,7 +48,8 @@ class ModelCard(TypedDict):
     settings: NotRequired[dict[str, Any]]
     seed: NotRequired[int]
     goal: NotRequired[Goal]
-    encoders: NotRequired[list[dict[str, Any]]]
+    encoders: NotRequired[list[Provenance]]
+    sure: NotRequired[Sureness]
 
 
 class Profile(TypedDict):

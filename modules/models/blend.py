@@ -7,6 +7,7 @@ that is confident enough, so its answer depends on nothing else in its batch.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     import tensorflow as tf
 
     from ..text.corpus import Corpus
-    from .predictor import Predictor
+    from .predictor import Predictor, Texts
 
 
 class Stage(Section):
@@ -55,20 +56,22 @@ class Blend(Family):
         for stage in self.stages:
             *_, last = stage.member.fit(fitting)
             members.append(last.predictor())
-        cascade = self.joined(members, fitting.train)
+        cascade = self._joined(members, fitting.train)
         # The training scores are the last member's.
         yield Checkpoint(last.loss, last.accuracy, None, lambda: cascade)
 
-    def joined(self, members: list[Predictor], corpus: Corpus) -> Predictor:
+    def _joined(self, members: list[Predictor], corpus: Corpus) -> Predictor:
         from .predictor import Predictor
 
         offsets = self.class_offsets(corpus)
         return Predictor(
+            corpus.graph,
             partial(_cascade, self.stages, members, offsets, []),
-            [variable for member in members for variable in member.variables],
+            # Two members may share an encoder.
+            list({id(x): x for member in members for x in member.variables}.values()),
             [resource for member in members for resource in member.resources],
             [part for member in members for part in member.identity],
-            [encoder for member in members for encoder in member.encoders],
+            list({x["name"]: x for member in members for x in member.encoders}.values()),
         )
 
 
@@ -81,7 +84,7 @@ def _cascade(
     members: list[Predictor],
     offsets: Any,
     earlier: list[tf.Tensor],
-    texts: tf.Tensor,
+    texts: Texts,
 ) -> tf.Tensor:
     """The logits of `texts`, given those of the `earlier` members."""
     import tensorflow as tf
@@ -98,8 +101,8 @@ def _cascade(
     unsure = tf.where(margins(logits + offsets) < stage.margin)
 
     def with_later_stages() -> tf.Tensor:
-        *theirs, their_texts = (tf.gather_nd(part, unsure) for part in (*known, texts))
-        later = _cascade(stages, members, offsets, theirs, their_texts)
+        *theirs, raw = (tf.gather_nd(part, unsure) for part in (*known, texts.raw))
+        later = _cascade(stages, members, offsets, theirs, replace(texts, raw=raw))
         return tf.tensor_scatter_nd_update(logits, unsure, later)
 
     return tf.cond(tf.size(unsure) > 0, with_later_stages, lambda: logits)

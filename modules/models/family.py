@@ -83,7 +83,7 @@ class Family(Section):
     # `balanced` makes each class count the same in training, however few rows it has.
     class_weights: Literal["balanced"] | None = None
     # Divides the scores before the softmax. None fits it on the held-out rows.
-    temperature: PositiveFloat | None = 1.0
+    temperature: PositiveFloat | None = None
     # How far the scores favour rare classes: 1 undoes the classes' shares. None is 0, unless the
     # goal is macro-F1, to which it is then fitted on the held-out rows.
     lean: FiniteFloat | None = None
@@ -121,7 +121,7 @@ class Family(Section):
     @property
     def needs_validation(self) -> bool:
         """Whether even a single setting must first be tried on held-out rows."""
-        return self.temperature is None
+        return False
 
     @property
     def shares_epochs(self) -> bool:
@@ -130,7 +130,7 @@ class Family(Section):
 
     @property
     def is_quick(self) -> bool:
-        """Whether it is worth training once for each fold, where rows are few."""
+        """Whether it trains so quickly that a trial, or one for each fold, costs little."""
         return False
 
     @property
@@ -145,9 +145,7 @@ class Family(Section):
 
     def class_offsets(self, corpus: Corpus) -> np.ndarray:
         """What `lean` adds to each class's score."""
-        from ..tasks.calibration import rarity
-
-        return (self.lean or 0) * rarity(corpus.labels, len(corpus.classes))
+        return (self.lean or 0) * corpus.rarity
 
     def weight_of_classes(self, corpus: Corpus) -> np.ndarray:
         import numpy as np

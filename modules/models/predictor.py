@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from ..data.manifest import digest
+from ..evaluation.card import Provenance
 from ..text.tokens import Tokens
 from ..text.transform_graph import TransformGraph
 
@@ -19,17 +20,30 @@ _BATCH_ROWS = 512
 
 
 @dataclass
+class Texts:
+    """A batch inside a graph. However many readers it has, it is cut into words once."""
+
+    raw: tf.Tensor
+    graph: TransformGraph
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return self.graph(self.raw)
+
+
+@dataclass
 class Predictor:
-    # From a vector of texts to the scores before the softmax, with a column for each class.
-    logits: Callable[[tf.Tensor], tf.Tensor]
+    graph: TransformGraph
+    # The scores before the softmax, with a row for each text and a column for each class.
+    logits: Callable[[Texts], tf.Tensor]
     variables: list[tf.Variable]
-    # Tables, assets and loaded graphs, which an export must hold too.
+    # Tables and assets, which an export must hold too.
     resources: list[Any] = field(default_factory=list)
-    # What decides the answers beside the variables, such as a hash of the vocabulary.
+    # What decides the answers beside the variables and the vocabulary, such as an encoder's revision.
     identity: list[str] = field(default_factory=list)
 
     # The name, revision and licence of each pretrained encoder in it.
-    encoders: list[dict[str, Any]] = field(default_factory=list)
+    encoders: list[Provenance] = field(default_factory=list)
 
     @classmethod
     def over_words(
@@ -40,8 +54,7 @@ class Predictor:
         tables: Sequence[Any] = (),
     ) -> "Predictor":
         """A word model, behind the graph that encoded its training rows."""
-        resources, identity = [graph.saved, *tables], [digest(graph.words)]
-        return cls(lambda texts: logits(graph(texts)), list(variables), resources, identity)
+        return cls(graph, lambda texts: logits(texts.tokens), list(variables), list(tables))
 
     @property
     def megabytes(self) -> float:
@@ -52,7 +65,7 @@ class Predictor:
         content = hashlib.sha256()
         for variable in self.variables:
             content.update(variable.numpy().tobytes())
-        return digest(self.identity, content.hexdigest())
+        return digest(self.graph.words, self.identity, content.hexdigest())
 
     def score(self, texts: Iterable[str]) -> np.ndarray:
         """The logits of some texts, from outside a graph."""
@@ -62,4 +75,6 @@ class Predictor:
 
     @cached_property
     def _compiled(self) -> Callable[[tf.Tensor], tf.Tensor]:
-        return tf.function(self.logits, [TEXTS_SPEC], autograph=False)
+        return tf.function(
+            lambda raw: self.logits(Texts(raw, self.graph)), [TEXTS_SPEC], autograph=False
+        )

@@ -62,6 +62,12 @@ class Corpus:
         return np.fromiter(map(places.__getitem__, names), np.int32)
 
     @cached_property
+    def rarity(self) -> np.ndarray:
+        """For each class, the log of how many times fewer rows it has than the commonest."""
+        rows = np.maximum(np.bincount(self.labels, minlength=len(self.classes)), 1)
+        return np.log(rows.max() / rows).astype(np.float32)
+
+    @cached_property
     def lengths(self) -> np.ndarray:
         """Each row's number of words."""
         return np.concatenate([np.diff(batch[IDS].offsets) for batch in self._read(IDS)])

@@ -1,7 +1,6 @@
 """Makes a blend of the best word model and each encoder's best, from their held-out scores."""
 
 import math
-from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,28 +8,26 @@ from scipy.special import softmax
 
 from ..models.blend import Blend, Stage
 from ..models.encoder.family import Encoder
-from ..tasks import calibration, single_label
+from ..tasks import single_label
+from ..tasks.calibration import HeldOutLogits
 from . import choice
+from .cascade import exits
 from .held_out import HeldOut
 from .trials import Trial
 
-# The share of right answers that leaving early may be expected to lose: one in a thousand.
-_TOLERATED_LOSS = 0.001
-# The shares of texts that a stage may pass on.
-_SHARES = np.linspace(0, 1, 51)
 # No row counts as less likely than this, since a class may be missing from a fold.
 _FLOOR = 1e-4
 
 
 def members_among(trials: list[Trial]) -> list[Trial]:
-    """The best word model and the best two encoders, smallest first. Empty without both kinds."""
+    """The best word model and the best of up to three encoders, smallest first. Empty without both kinds."""
     scored = [trial for trial in trials if trial.scores]
     words = [trial for trial in scored if trial.model != Encoder.name]
     encoders = [trial for trial in choice.leaders(scored) if trial.model == Encoder.name]
     if not words or not encoders:
         return []
     encoders.sort(key=lambda trial: (trial.scores or {})["validation_loss"])
-    return [choice.best(words), *sorted(encoders[:2], key=lambda trial: trial.megabytes or 0)]
+    return [choice.best(words), *sorted(encoders[:3], key=lambda trial: trial.megabytes or 0)]
 
 
 def blend(members: list[Trial], held_out: HeldOut) -> Trial | None:
@@ -44,18 +41,19 @@ def blend(members: list[Trial], held_out: HeldOut) -> Trial | None:
     if len(stages) == 1:
         return None
 
-    lean = calibration.fit_lean(stages[-1], labels, held_out.rarity, goal)
-    margins, answered_by = _margins(stages, lean * held_out.rarity)
+    rarity = held_out.rarity
+    _, lean = HeldOutLogits(stages[-1], labels).calibration(rarity, goal)
+    margins, answered_by = exits(stages, lean * rarity, _costs(members))
     cascaded = np.stack(stages)[answered_by, np.arange(len(labels))]
     # The weights were fitted to the loss, and a little more heat may still suit the confidence.
-    temperature = calibration.fit_temperature(cascaded, labels)
+    temperature, _ = HeldOutLogits(cascaded, labels).calibration(rarity, goal, lean=lean)
     family = Blend(
         stages=tuple(map(_stage, members, weights, margins)), temperature=temperature, lean=lean
     )
     trial = Trial(Blend.name, family.model_dump(mode="json"), goal, held_out=cascaded / temperature)
     shares = np.bincount(answered_by, minlength=len(stages)) / len(labels)
     trial.scores = {"loss": None, "accuracy": None, "answered_by_stage": shares.tolist()}
-    trial.scores |= single_label.score(trial.held_out + lean * held_out.rarity, labels)
+    trial.scores |= single_label.score(trial.held_out + lean * rarity, labels)
     trial.curve = [trial.scores]
     _add_cost(trial, members[: len(stages)], np.cumsum(shares[::-1])[::-1])
     return trial
@@ -68,6 +66,15 @@ def _stage(member: Trial, weights: np.ndarray, margin: float | None) -> Stage:
         weights=tuple(weights.tolist()),
         margin=margin,
     )
+
+
+def _costs(members: list[Trial]) -> list[float]:
+    """Each member's work for a text, by its size and never by the clock."""
+    is_light = (member.settings.get("layers", 0) == 0 for member in members)
+    return [
+        1 if light else member.megabytes or 1
+        for member, light in zip(members, is_light, strict=True)
+    ]
 
 
 def _add_cost(trial: Trial, members: list[Trial], reaching: np.ndarray) -> None:
@@ -100,30 +107,3 @@ def _improves(larger: np.ndarray, smaller: np.ndarray, labels: np.ndarray) -> bo
     """Whether the loss falls by more than its standard error."""
     gains = _losses(smaller, labels) - _losses(larger, labels)
     return bool(gains.mean() > gains.std() / math.sqrt(len(gains)))
-
-
-def _margins(
-    stages: list[np.ndarray], offsets: np.ndarray
-) -> tuple[list[float | None], np.ndarray]:
-    """The margins that spare the encoders most work, and the stage that then answers each row.
-
-    What leaving early loses is judged by the whole blend's probabilities, which are far steadier
-    than the few rows on which the stages disagree.
-    """
-    worth = softmax(stages[-1], axis=1) * np.exp(offsets)
-    rows = np.arange(len(worth))
-    gains = np.stack([worth[rows, (logits + offsets).argmax(1)] for logits in stages])
-    least = gains[-1].mean() * (1 - _TOLERATED_LOSS)
-    leads = np.stack([single_label.margins(logits + offsets) for logits in stages[:-1]])
-
-    def answering(margins: tuple[float, ...]) -> np.ndarray:
-        return np.cumprod(leads < np.array(margins)[:, np.newaxis], axis=0).sum(0)
-
-    def work(margins: tuple[float, ...]) -> float:
-        stage = answering(margins)
-        # Each encoder costs about twice the one before.
-        return np.mean(2**stage - 1) if gains[stage, rows].mean() >= least else math.inf
-
-    options = [[*np.quantile(lead, _SHARES[1:-1]).round(4), math.inf] for lead in leads]
-    best = min(product(*options), key=work)
-    return [*(None if math.isinf(m) else float(m) for m in best), None], answering(best)

@@ -1,7 +1,7 @@
-"""Fits the chosen settings on the training and validation rows together."""
+"""Fits the chosen settings on the training and validation rows together, and calibrates them."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -10,23 +10,57 @@ from ..errors import InputError
 from ..models import Family
 from ..models.family import Fitting
 from ..models.predictor import Predictor
+from ..tasks.calibration import HeldOutLogits
 from ..terminal import progress
 from ..text.corpus import Corpus
 from .learning_curve import training_scores
 
 Curve = list[dict[str, Any]]
+# Where no trial was run, about this many validation rows are kept from training, to calibrate on.
+_CALIBRATION_ROWS = 2000
 
 
-def fit(family: Family, corpus: Corpus, seed: int) -> tuple[Predictor, Curve]:
+class Final(NamedTuple):
+    # With its temperature and lean filled in.
+    family: Family
+    predictor: Predictor
+    curve: Curve
+    # As the served model would give them.
+    held_out: HeldOutLogits
+
+
+def fit(
+    family: Family,
+    train: Corpus,
+    validation: Corpus,
+    tried: HeldOutLogits | None,
+    *,
+    seed: int,
+    goal: str,
+) -> Final:
+    """`tried` is what the family's trial gave, after its temperature."""
+    corpus, kept_back = train.joined(validation), None
+    if tried is None:
+        kept = validation.fold_numbers(max(1, round(len(validation) / _CALIBRATION_ROWS))) == 0
+        kept_back = validation.subset(kept)
+        corpus = corpus.subset(np.concatenate([np.ones(len(train), bool), ~kept]))
     curve = []
     with progress("training", family.passes * len(corpus)) as bar:
-        for checkpoint in family.fit(Fitting(corpus, None, seed, bar.update)):
+        for checkpoint in family.fit(Fitting(corpus, kept_back, seed, bar.update)):
             curve.append(training_scores([checkpoint]))
     raw = checkpoint.predictor()
     if not all(np.isfinite(variable).all() for variable in raw.variables):
         raise InputError("Training diverged. Lower model.settings.learning_rate.")
+
+    if tried is None:
+        assert kept_back is not None
+        scored = HeldOutLogits(np.asarray(checkpoint.held_out), kept_back.labels)
+        learned = scored.calibration(corpus.rarity, goal, family.temperature, family.lean)
+        family = family.model_copy(update=learned._asdict())
+        tried = scored._replace(logits=scored.logits / learned.temperature)
     temperature, offsets = family.temperature or 1.0, family.class_offsets(corpus)
-    return replace(raw, logits=lambda texts: raw.logits(texts) / temperature + offsets), curve
+    predictor = replace(raw, logits=lambda texts: raw.logits(texts) / temperature + offsets)
+    return Final(family, predictor, curve, tried._replace(logits=tried.logits + offsets))
 
 
 def write_tensorboard_logs(folder: str, curve: Curve) -> None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.family import Size
-from ..tasks import calibration
 from ..text.corpus import Corpus
 
 FOLDS = 5
@@ -48,12 +47,9 @@ class HeldOut:
         held = (numbers == number for number in np.unique(numbers)[:folds])
         return cls([Fold(corpus.subset(~rows), corpus.subset(rows)) for rows in held])
 
-    @cached_property
+    @property
     def rarity(self) -> np.ndarray:
-        train, held_out = self.folds[0]
-        return calibration.rarity(
-            np.concatenate([train.labels, held_out.labels]), len(train.classes)
-        )
+        return self.folds[0].train.rarity
 
     @cached_property
     def labels(self) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..models import Family
 from ..models.family import Checkpoint
-from ..tasks import calibration, single_label
+from ..tasks import single_label
+from ..tasks.calibration import HeldOutLogits
 from .held_out import HeldOut
 from .trials import Trial
 
@@ -50,12 +51,10 @@ class LearningCurve:
         trial = Trial(family.name, settings, self._goal, self.epochs[: family.passes])
         if (epoch := self._epoch_that_counts(family.passes)) not in self._logits:
             return trial
-        logits, labels = self._logits[epoch], self._held_out.labels
-        temperature = family.temperature or calibration.fit_temperature(logits, labels)
-        trial.held_out, rarity = logits / temperature, self._held_out.rarity
-        lean = family.lean
-        if lean is None:
-            lean = calibration.fit_lean(trial.held_out, labels, rarity, self._goal)
+        logits, labels, rarity = self._logits[epoch], self._held_out.labels, self._held_out.rarity
+        scored = HeldOutLogits(logits, labels)
+        temperature, lean = scored.calibration(rarity, self._goal, family.temperature, family.lean)
+        trial.held_out = logits / temperature
         trial.learned = {"temperature": temperature, "lean": lean}
         if self._patience:
             trial.learned |= {"epochs": epoch, "patience": None}

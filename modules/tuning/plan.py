@@ -14,6 +14,8 @@ from .search import Search
 from .settings import AUTO, ModelSettings
 from .trials import Trial
 
+_FEW_ROWS = 10_000
+
 
 @dataclass
 class Tuned:
@@ -41,8 +43,9 @@ def tune(
         if not isinstance(family, Encoder) or family.reading.key in embedded
     ]
     first = candidates[0]
-    needs_lean = goal != "accuracy" and first.lean is None
-    if not (settings.tune or first.needs_validation or needs_lean):
+    # Calibration needs held-out rows. A large set can spare some from its one training.
+    trial_is_cheap = first.is_quick or size.rows < _FEW_ROWS
+    if not (settings.tune or first.needs_validation or trial_is_cheap):
         return Tuned(first, goal, [])
 
     held_out = HeldOut.validation(train, validation)

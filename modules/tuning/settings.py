@@ -31,6 +31,8 @@ class ModelSettings(Section):
     tune: bool = True
     # The score that the Tuner, the decision and the gate go by. None picks what suits the classes.
     goal: Literal["accuracy", "macro_f1"] | None = None
+    # How often the answers that are `sure` must be right.
+    precision: Annotated[float, Field(gt=0, lt=1)] = 0.95
     # False keeps `auto` to word models, which need no download.
     pretrained: bool = True
     # Fixed settings of the family. They leave the default grid.
@@ -112,7 +114,10 @@ class ModelSettings(Section):
             grid = self._encoder_grid(size) if kind is Encoder else kind.bake_off_grid(size)
             if grid:
                 chosen = {k: v for k, v in self._chosen.items() if k in kind.model_fields}
-                yield from _expand(kind, grid | chosen)
+                families = _expand(kind, grid | chosen)
+                yield from families
+                if isinstance(last := families[-1], Encoder) and last.layers is None:
+                    yield last.first_glance()
 
     def _encoder_grid(self, size: Size) -> Grid | None:
         """An encoder that the user asks for is tried however much text there is."""

@@ -38,7 +38,10 @@ class Trial:
     @property
     def title(self) -> str:
         """What it competes as: each encoder stands for itself, beside the other families."""
-        return self.settings.get("encoder", self.model)
+        layers = self.settings.get("layers")
+        return self.settings.get("encoder", self.model) + (
+            "" if layers is None else f", {layers} layers"
+        )
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.name != "held_out"]

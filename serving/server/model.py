@@ -17,7 +17,6 @@ from .batcher import Batcher, Outputs
 from .pace import LONG_TEXT, Pace
 from .sizes import Text
 
-_SIGNATURES = (contract.PREDICT_SIGNATURE, contract.CLASSIFY_SIGNATURE, contract.LOGITS_SIGNATURE)
 # The output that repeats the same names for every text, and is slow to read out of the graph.
 _CLASSES = "classes"
 _WARM_UP_TEXTS: list[Text] = ["A text to warm up with.", "Ça va 😀"]
@@ -34,11 +33,11 @@ class Model:
         self.text_limit = sizes.text_limit(card)
         # About how much JSON one text's answer is.
         self.row_bytes = len(orjson.dumps(self.classes)) + 16 * len(self.classes)
-        self._warm_up()
+        # TensorFlow lists the model's own start-up among them, which takes no input.
+        served = [name for name, signature in self.signatures.items() if signature["inputs"]]
+        self._warm_up(served)
         self._pace = Pace.measure(self.classifier.logits, has_encoder=bool(card.get("encoders")))
-        self._batchers = {
-            name: Batcher(partial(self._score, name), self._pace) for name in _SIGNATURES
-        }
+        self._batchers = {name: Batcher(partial(self._score, name), self._pace) for name in served}
 
     def serves(self, signature: str) -> bool:
         return signature in self._batchers
@@ -60,11 +59,14 @@ class Model:
         """Each word's share, with all that a prediction of the text gives."""
         scored = await self.outputs(contract.LOGITS_SIGNATURE, explanation.texts_to_score(text))
         answer = await self.outputs(contract.PREDICT_SIGNATURE, [text])
+        outputs, known = {name: rows[0] for name, rows in answer.items()}, None
+        if self.serves(contract.FAMILIARITY_SIGNATURE) and (words := explanation.words_of(text)):
+            known = (await self.outputs(contract.FAMILIARITY_SIGNATURE, words))["known_words"]
 
         def weigh() -> dict[str, Any]:
-            return explanation.explain(text, self.classes, np.array(scored["logits"])).as_json()
+            logits = np.array(scored["logits"])
+            return explanation.explain(text, outputs, self.classes, logits, known).as_json()
 
-        outputs = {name: rows[0] for name, rows in answer.items()}
         return await turns.SLICES.run(weigh) | outputs | {"version": self.version}
 
     def _score(self, signature: str, texts: list[Text]) -> Outputs:
@@ -77,9 +79,9 @@ class Model:
             for name in names
         }
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, signatures: list[str]) -> None:
         """A signature's first call is slow, and one that cannot answer must not go into service."""
-        answers = {name: self._score(name, _WARM_UP_TEXTS) for name in _SIGNATURES}
+        answers = {name: self._score(name, _WARM_UP_TEXTS) for name in signatures}
         scores = np.array(answers[contract.PREDICT_SIGNATURE]["probabilities"])
         if (
             scores.shape != (len(_WARM_UP_TEXTS), len(self.classes))

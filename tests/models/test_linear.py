@@ -9,6 +9,7 @@ from sklearn.naive_bayes import MultinomialNB
 from textmill.modules.errors import InputError
 from textmill.modules.models import Logistic, NaiveBayes, Svm
 from textmill.modules.models.linear import families
+from textmill.modules.tasks.calibration import HeldOutLogits
 from textmill.modules.tuning import final_fit
 from textmill.modules.tuning.held_out import HeldOut
 from textmill.modules.tuning.search import Search
@@ -42,8 +43,9 @@ def test_confidence_is_how_often_the_answer_is_right(tmp_path, family):
     train, validation, unseen = corpora(tmp_path, *parts)
     search = Search(HeldOut.validation(train, validation), 42, "accuracy", tmp_path)
     [trial] = search.run([family])
-    predictor, _ = final_fit.fit(trial.final, train, seed=42)
-    scores = tf.nn.softmax(predictor.score(unseen.texts())).numpy()
+    tried = HeldOutLogits(trial.held_out, validation.labels)
+    final = final_fit.fit(trial.final, train, validation, tried, seed=42, goal="accuracy")
+    scores = tf.nn.softmax(final.predictor.score(unseen.texts())).numpy()
     accuracy = np.mean(scores.argmax(1) == unseen.labels)
     assert accuracy < 0.8
     assert scores.max(1).mean() == pytest.approx(accuracy, abs=0.06)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from ..family import Checkpoint, Family, Fitting, Grid, Size
 from . import defaults, hub
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Every row's vectors are held in memory.
 MAX_ROWS = 500_000
-_PENALTIES = [0.03, 0.3, 1.5]
+_PENALTIES, _GLANCE_PENALTY = [0.03, 0.3, 1.5], 0.1
 
 
 class Encoder(Family):
@@ -29,9 +29,10 @@ class Encoder(Family):
     pieces: Annotated[int, Field(ge=8, le=512)] = defaults.MOST_PIECES
     # What is put before every text. None is what the encoder asks for.
     prefix: str | None = None
+    # How many of its layers run. None is all. 0 only averages the pieces' own vectors.
+    layers: NonNegativeInt | None = None
     # Higher makes the frozen encoder's head smoother.
     penalty: PositiveFloat = 0.3
-    temperature: PositiveFloat | None = None
     # Trains the encoder's own weights too. The last three settings are for that alone.
     fine_tune: bool = False
     epochs: PositiveInt = 3
@@ -84,7 +85,13 @@ class Encoder(Family):
     def reading(self) -> Reading:
         from .reading import Reading
 
-        return Reading(self.encoder, self.pieces, self.prefix)
+        return Reading(self.encoder, self.pieces, self.prefix, self.layers)
+
+    def first_glance(self) -> Encoder:
+        """The same encoder without layers. It is nearly free, and spares the rest many texts."""
+        return self.model_copy(
+            update={"layers": 0, "fine_tune": False, "penalty": _GLANCE_PENALTY}
+        ).without_idle_settings()
 
     def without_idle_settings(self) -> Encoder:
         unused = {"penalty"} if self.fine_tune else {"epochs", "batch_size", "learning_rate"}

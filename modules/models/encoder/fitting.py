@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...data.manifest import digest
+from ...text.corpus import Corpus
 from ..family import Checkpoint, Fitting
 from ..predictor import Predictor
 from . import fine_tuning, hub, transformer
@@ -35,8 +35,8 @@ def frozen(
 
     def predictor() -> Predictor:
         pretrained = reading.pretrained_of(train)
-        model = transformer.frozen(pretrained, reading.pieces, reading.prefix)
-        return _predictor(pretrained, model, head)
+        model = transformer.frozen(pretrained, reading)
+        return _predictor(train, pretrained, model, head)
 
     logits = None if held_out is None else head.score(reading.vectors_of(held_out))
     yield Checkpoint(None, accuracy, logits, predictor)
@@ -44,21 +44,25 @@ def frozen(
 
 def fine_tuned(reading: Reading, schedule: Schedule, fitting: Fitting) -> Iterator[Checkpoint]:
     pretrained, vectors = reading.pretrained_of(fitting.train), reading.vectors_of(fitting.train)
-    model = transformer.Transformer(pretrained, reading.pieces, reading.prefix)
+    model = transformer.Transformer(pretrained, reading, own_weights=True)
     head = SoftmaxHead(vectors, len(fitting.train.classes))
-    predictor = _predictor(pretrained, model, head)
+    predictor = _predictor(fitting.train, pretrained, model, head)
     for loss, accuracy in fine_tuning.epochs(model, head, vectors, schedule, fitting):
         logits = None if fitting.held_out is None else predictor.score(fitting.held_out.texts())
         yield Checkpoint(loss, accuracy, logits, lambda: predictor)
 
 
 def _predictor(
-    pretrained: hub.Pretrained, model: transformer.Transformer, head: Head | SoftmaxHead
+    corpus: Corpus,
+    pretrained: hub.Pretrained,
+    model: transformer.Transformer,
+    head: Head | SoftmaxHead,
 ) -> Predictor:
     return Predictor(
-        lambda texts: head(model.embed(texts)),
+        corpus.graph,
+        lambda texts: head(model.embed(texts.raw)),
         [*model.variables, *head.variables],
         resources=[model.tokeniser.table],
-        identity=[digest(pretrained.revision)],
-        encoders=[dict(pretrained.provenance)],
+        identity=[pretrained.revision],
+        encoders=[pretrained.provenance],
     )

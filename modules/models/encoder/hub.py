@@ -8,9 +8,10 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from ...errors import InputError
+from ...evaluation.card import Provenance
 from ...terminal import Bar, say
 
 CONFIG, TOKENISER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
@@ -25,15 +26,6 @@ class Unavailable(InputError):
 
     # Whether the hub answered that there is no such model, or none for this user.
     refused = False
-
-
-class Provenance(TypedDict):
-    """What the model card says of an encoder."""
-
-    name: str
-    # The hub's commit, or the hash of a folder's files.
-    revision: str
-    licence: str | None
 
 
 @dataclass(frozen=True)

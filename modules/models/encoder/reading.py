@@ -10,6 +10,7 @@ from etils import epath
 
 from ...data import shards
 from ...data.manifest import digest
+from ...evaluation.card import Provenance
 from . import hub
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Reading(NamedTuple):
     encoder: str
     pieces: int
     prefix: str | None
+    layers: int | None
 
     @property
     def key(self) -> str:
@@ -47,5 +49,5 @@ class Reading(NamedTuple):
         return hub.find(self.encoder, index_of(corpus.vectors)[self.key]["revision"])
 
 
-def index_of(artifact: epath.Path | None) -> dict[str, hub.Provenance]:
+def index_of(artifact: epath.Path | None) -> dict[str, Provenance]:
     return json.loads((artifact / INDEX).read_text()) if artifact else {}

@@ -8,6 +8,7 @@ import tensorflow as tf
 from ...errors import InputError
 from . import hub, weights
 from .pieces import PieceTokeniser
+from .reading import Reading
 from .weights import Affine, Layer
 
 # The layers whose output is pooled, counted from the last. The earlier ones still hold the
@@ -30,27 +31,27 @@ class _Layout(NamedTuple):
 
 
 class Transformer:
-    def __init__(self, pretrained: hub.Pretrained, most_pieces: int, prefix: str | None) -> None:
+    def __init__(
+        self, pretrained: hub.Pretrained, reading: Reading, *, own_weights: bool = False
+    ) -> None:
+        """Unless it has `own_weights`, it shares them with others and must not be trained."""
         try:
-            config = pretrained.read(hub.CONFIG)
-            self._shape = weights.shape_of(config)
-            self.weights = weights.load(pretrained.folder / hub.WEIGHTS, config)
-            self.most_pieces = min(most_pieces, self.weights.positions.shape[0])
-            self.tokeniser = PieceTokeniser(
-                pretrained.read(hub.TOKENISER),
-                most=self.most_pieces,
-                lower_case=pretrained.lower_cases,
-            )
+            self._shape = weights.shape_of(pretrained.read(hub.CONFIG))
+            whole = _load(pretrained) if own_weights else _load_once(pretrained)
+            self.most_pieces = min(reading.pieces, whole.positions.shape[0])
+            self.tokeniser = _tokeniser(pretrained, self.most_pieces)
         except (InputError, KeyError) as error:
             cause = f"its files lack {error}" if isinstance(error, KeyError) else error
             raise InputError(
                 f"The encoder {pretrained.name} cannot be used: {cause}. textmill runs BERT, "
                 "DistilBERT and XLM-RoBERTa models."
             ) from error
-        self._pooling = pretrained.pooling
-        self._prefix = pretrained.prefix if prefix is None else prefix
-        last = len(self.weights.layers) - 1
-        self._taps = [last - back for back in _TAPS if back <= last]
+        self.weights = whole._replace(layers=whole.layers[: reading.layers])
+        depth = len(self.weights.layers)
+        self._pooling = pretrained.pooling if depth == len(whole.layers) else "mean"
+        self._prefix = pretrained.prefix if reading.prefix is None else reading.prefix
+        # By how many layers have run.
+        self._taps = [depth - back for back in _TAPS if back < depth] or [0]
         self.vector_shape = (len(self._taps), self.weights.positions.shape[1])
         # Each is traced once, however many layers and callers there are.
         self._layer = tf.function(self._run_layer, autograph=False)
@@ -70,13 +71,13 @@ class Transformer:
         states = tf.cast(tf.gather(self.weights.pieces, ids.values), tf.float32)
         states += tf.gather(self.weights.positions, layout.pieces[:, 1])
         states = self._normalise(states, self.weights.input_norm)
-        pooled = []
-        for number, layer in enumerate(self.weights.layers):
-            states = self._layer(states, layout, tf.nest.map_structure(tf.convert_to_tensor, layer))
-            if number in self._taps:
-                pooling = self._pooling if number == self._taps[-1] else "mean"
-                pooled.append(_pool(states, layout, pooling))
-        return tf.stack(pooled, 1)
+        outputs = [states]
+        for layer in self.weights.layers:
+            values = tf.nest.map_structure(tf.convert_to_tensor, layer)
+            outputs.append(self._layer(outputs[-1], layout, values))
+        *earlier, last = (outputs[tap] for tap in self._taps)
+        pooled = [_pool(states, layout, "mean") for states in earlier]
+        return tf.stack([*pooled, _pool(last, layout, self._pooling)], 1)
 
     def _ids(self, texts: tf.Tensor) -> tf.RaggedTensor:
         return self.tokeniser(self._prefix + self._start_of(texts))
@@ -133,11 +134,23 @@ class Transformer:
         return centred * tf.math.rsqrt(variance + self._shape.epsilon) * norm.weight + norm.bias
 
 
+@lru_cache(maxsize=3)
+def frozen(pretrained: hub.Pretrained, reading: Reading) -> Transformer:
+    """One for all the steps of a process."""
+    return Transformer(pretrained, reading)
+
+
+def _load(pretrained: hub.Pretrained) -> weights.Weights:
+    return weights.load(pretrained.folder / hub.WEIGHTS, pretrained.read(hub.CONFIG))
+
+
+_load_once = lru_cache(maxsize=2)(_load)
+
+
 @lru_cache(maxsize=2)
-def frozen(pretrained: hub.Pretrained, most_pieces: int, prefix: str | None) -> Transformer:
-    """One copy for all the steps of a process, which none of them may train."""
-    with tf.init_scope():
-        return Transformer(pretrained, most_pieces, prefix)
+def _tokeniser(pretrained: hub.Pretrained, most_pieces: int) -> PieceTokeniser:
+    description = pretrained.read(hub.TOKENISER)
+    return PieceTokeniser(description, most=most_pieces, lower_case=pretrained.lower_cases)
 
 
 def _dense(inputs: tf.Tensor, layer: Affine) -> tf.Tensor:

@@ -77,7 +77,7 @@ class VectorCache:
 
 def embed_shard(reading: Reading, revision: str, source: epath.Path, folder: epath.Path) -> None:
     """Adds a file to a cache's folder. A remote worker fetches the encoder itself."""
-    model = transformer.frozen(hub.find(reading.encoder, revision), reading.pieces, reading.prefix)
+    model = transformer.frozen(hub.find(reading.encoder, revision), reading)
     [batch] = shards.read([source])
     texts = sorted(shards.as_text(batch[TEXT]), key=len, reverse=True)
     parts = (tf.constant(texts[n : n + _BATCH_ROWS]) for n in range(0, len(texts), _BATCH_ROWS))

@@ -49,7 +49,6 @@ class Linear(WordFamily):
     features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "ngram_tfidf"
     # Fewer are kept where there are so many classes that the weights would pass 100 MB.
     max_features: PositiveInt = 1_000_000
-    temperature: PositiveFloat | None = None
 
     @property
     def is_quick(self) -> bool:

@@ -41,7 +41,7 @@ class Network(WordFamily):
 
     @property
     def needs_validation(self) -> bool:
-        return self.patience is not None or super().needs_validation
+        return self.patience is not None
 
     @abstractmethod
     def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
