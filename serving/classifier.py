@@ -94,7 +94,7 @@ class Classifier:
         return dict(zip(names, joined, strict=True))
 
     def stream(self, rows: Iterable[T], text_of: Callable[[T], str]) -> Iterator[Prediction]:
-        """Yields predictions with the row in place of the text, in order, in level memory, on several cores."""
+        """Each row's prediction, with the row as its text: in order and in level memory."""
 
         def answer(batch: list[T]) -> list[Prediction]:
             return self._predictions(batch, list(map(text_of, batch)))

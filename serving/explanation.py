@@ -55,7 +55,7 @@ def explain(
     answer: Mapping[str, Any],
     classes: list[str],
     logits: np.ndarray,
-    known_words: Sequence[float] | None,
+    known_words: Sequence[float] | np.ndarray | None,
 ) -> Explanation:
     """Weighs the words from the graph's outputs, which the server gathers in slices.
 

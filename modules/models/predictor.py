@@ -39,7 +39,7 @@ class Predictor:
     variables: list[tf.Variable]
     # Tables and assets, which an export must hold too.
     resources: list[Any] = field(default_factory=list)
-    # What decides the answers beside the variables and the vocabulary, such as an encoder's revision.
+    # What else decides the answers, beside the variables and the vocabulary.
     identity: list[str] = field(default_factory=list)
 
     # The name, revision and licence of each pretrained encoder in it.

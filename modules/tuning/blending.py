@@ -20,7 +20,7 @@ _FLOOR = 1e-4
 
 
 def members_among(trials: list[Trial]) -> list[Trial]:
-    """The best word model and the best of up to three encoders, smallest first. Empty without both kinds."""
+    """The best word model, then up to three encoders, smallest first. Empty without both kinds."""
     scored = [trial for trial in trials if trial.scores]
     words = [trial for trial in scored if trial.model != Encoder.name]
     encoders = [trial for trial in choice.leaders(scored) if trial.model == Encoder.name]

@@ -22,7 +22,8 @@ from .held_out import HeldOut
 from .learning_curve import LearningCurve
 from .trials import Trial
 
-_TIMED_TEXTS = 512
+# An encoder takes a hundred times as long for each.
+_TIMED_TEXTS, _TIMED_TEXTS_OF_ENCODERS = 512, 96
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Search:
     def run(self, candidates: list[Family]) -> list[Trial]:
         groups = _sharing_a_training(candidates)
         self._bake_off = len(set(map(type, candidates))) > 1
+        self._costs: dict[Any, tuple[float, int]] = {}
         self._stopped = threading.Event()
         passes = sum(_longest(group).passes for group in groups)
         self._bar = progress(f"{len(candidates)} trials", passes * self.held_out.training_rows)
@@ -77,9 +79,12 @@ class Search:
         self._bar.update((longest.passes - len(curve)) * self.held_out.training_rows)
         finished = [curve.trial(family) for family in group]
         if self._bake_off:
-            megabytes, speed = cost_of(checkpoints[0].predictor(), self.held_out)
+            # Heads over one encoder all cost the same.
+            alike = getattr(longest, "reading", longest)
+            if alike not in self._costs:
+                self._costs[alike] = _cost_of(checkpoints[0].predictor(), self.held_out)
             for trial in finished:
-                trial.megabytes, trial.texts_per_second = megabytes, speed
+                trial.megabytes, trial.texts_per_second = self._costs[alike]
         return finished
 
     def _epochs(self, family: Family) -> Iterator[tuple[Checkpoint, ...]]:
@@ -94,9 +99,10 @@ class Search:
         self._bar.update(rows)
 
 
-def cost_of(predictor: Predictor, held_out: HeldOut) -> tuple[float, int]:
+def _cost_of(predictor: Predictor, held_out: HeldOut) -> tuple[float, int]:
     """Its megabytes, and the raw texts that it classifies in a second. Only shown, never used."""
-    texts = list(islice(held_out.folds[0].held_out.texts(), _TIMED_TEXTS))
+    count = _TIMED_TEXTS_OF_ENCODERS if predictor.encoders else _TIMED_TEXTS
+    texts = list(islice(held_out.folds[0].held_out.texts(), count))
     predictor.score(texts[:1])
     began = time.perf_counter()
     speed = len(predictor.score(texts)) / (time.perf_counter() - began)
