@@ -24,7 +24,7 @@ def test_a_file_keeps_its_rows_order_and_columns(textmill, model, tmp_path, monk
 
     with target.open(newline="", encoding="utf-8-sig") as file:
         written = list(csv.DictReader(file))
-    assert list(written[0]) == ["id", "body", "note", "predicted_label", "confidence"]
+    assert list(written[0]) == ["id", "body", "note", "predicted_label", "confidence", "sure"]
     assert [{key: row[key] for key in rows[0]} for row in written] == rows
     expected = [Classifier(model[1]).predict(texts[:4])] * 10
     assert [row["predicted_label"] for row in written] == [

@@ -18,6 +18,8 @@ _TAPS = (4, 2, 0)
 _CHUNK_PIECES = 1024
 # A piece is far shorter, so this many characters for each fill the model.
 _CHARACTERS_A_PIECE = 16
+# A phone's quotes must not change an answer, nor an emoji make the word that it touches unknown.
+_TYPOGRAPHY = {"[‘’]": "'", "[“”]": '"', r"[\x{1f000}-\x{1faff}\p{So}]+": r" \0 "}
 
 
 class _Layout(NamedTuple):
@@ -80,7 +82,10 @@ class Transformer:
         return tf.stack([*pooled, _pool(last, layout, self._pooling)], 1)
 
     def _ids(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        return self.tokeniser(self._prefix + self._start_of(texts))
+        texts = self._start_of(texts)
+        for pattern, replacement in _TYPOGRAPHY.items():
+            texts = tf.strings.regex_replace(texts, pattern, replacement)
+        return self.tokeniser(self._prefix + texts)
 
     def _start_of(self, texts: tf.Tensor) -> tf.Tensor:
         characters = self.most_pieces * _CHARACTERS_A_PIECE
