@@ -79,5 +79,5 @@ def test_standard_input_is_read_without_tfx_or_beam(model):
     answers = json.loads(done.stdout)
     assert [answer["text"] for answer in answers] == ["refund invoice", "", "login 😍"]
     assert (answers[0]["label"], answers[2]["label"]) == ("billing", "account")
-    assert list(answers[0]) == ["text", "label", "confidence"]
+    assert list(answers[0]) == ["text", "label", "confidence", "sure"]
     assert done.stderr == b"set()\n"

@@ -133,7 +133,7 @@ def test_a_gzipped_body(server, reference):
         ("classify", CLASSIFY | {"examples": [{"body": "a"}]}, "is required but could not be"),
         ("classify", CLASSIFY | {"examples": [{"text": 1}]}, "Data types don't match"),
         ("classify", CLASSIFY | {"examples": [{"text": ["a", "b"]}]}, "Can't parse serialized"),
-        ("classify", {"examples": [{"text": "a"}]}, "Expected one or two output Tensors, found 4"),
+        ("classify", {"examples": [{"text": "a"}]}, "Expected one or two output Tensors, found 5"),
         ("classify", {"examples": [{"text": "a"}], "signature_name": "x"}, "No signature was"),
         ("regress", CLASSIFY | {"examples": [{"text": "a"}]}, "Expected one output Tensor."),
     ],
