@@ -22,10 +22,10 @@ def filled_cache(
     files: list[epath.Path],
     config: dict[str, Any],
 ) -> VectorCache:
-    """Embeds, on Beam, the files' texts that it lacks. The fingerprint is the Embedder's."""
+    """Embeds, on Beam, the files' texts that it lacks."""
     # An encoder that cannot be used is refused here, in plain words, rather than on a worker.
     transformer.frozen(pretrained, reading)
-    key = digest(reading, pretrained.revision, version("textmill"), config["fingerprint"])
+    key = digest(reading, pretrained.revision, version("textmill"))
     scratch = epath.Path(executor._get_tmp_dir()) / key
     cache = VectorCache(epath.Path(config[VECTORS] or scratch) / key, shards.texts(files, TEXT))
     # Remote workers reach the pipeline's root, and may not reach the cache.

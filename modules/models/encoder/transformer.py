@@ -15,7 +15,7 @@ from .weights import Affine, Layer
 # grammar and word forms that training for similarity takes out of the last.
 _TAPS = (4, 2, 0)
 # Few enough pieces at a time that their activations stay in the processor's cache.
-_CHUNK_PIECES = 1024
+_CHUNK_PIECES = 512
 # A piece is far shorter, so this many characters for each fill the model.
 _CHARACTERS_A_PIECE = 16
 # A phone's quotes must not change an answer, nor an emoji make the word that it touches unknown.
