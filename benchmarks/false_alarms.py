@@ -23,9 +23,9 @@ FAMILIES = {"SVM": lambda: LinearSVC(tol=0.01), "naive Bayes": lambda: Multinomi
 SHARES = (0.97, 0.8)
 
 
-def false_alarms(bench: Bench, seed: int = SEED) -> Iterator[str]:
+def false_alarms(bench: Bench) -> Iterator[str]:
     rows = pd.DataFrame(read_jsonl(bench.data / "clinc150_train.jsonl.gz"))
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(SEED)
     for family in FAMILIES:
         for share in SHARES:
             counts: Counter[str] = Counter()

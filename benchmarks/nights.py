@@ -12,7 +12,7 @@ import pandas as pd
 
 from .harness import Bench, read_jsonl
 
-SEED, NIGHTS = 1, 30
+SEEDS, NIGHTS = (1, 2), 30
 CLASSES, FIRST_SHARE, ROWS_A_NIGHT, WRONG_LABELS = 24, 0.65, 30, 0.03
 
 
@@ -128,7 +128,12 @@ HARMLESS = (
 HARMFUL = (scrambled, class_misfiled, classes_swapped, texts_cut, export_cut_short)
 
 
-def nights(bench: Bench, seed: int = SEED) -> Iterator[str]:
+def nights(bench: Bench) -> Iterator[str]:
+    for seed in SEEDS:
+        yield from _month(bench, seed)
+
+
+def _month(bench: Bench, seed: int) -> Iterator[str]:
     export = Export(pd.DataFrame(read_jsonl(bench.data / "banking77_train.jsonl.gz")), seed)
     shutil.rmtree(bench.scratch / "nights", ignore_errors=True)
     yield f"at the start, {len(export.rows):,} rows: {_run(bench, export, export.rows)[1]}"
@@ -147,7 +152,7 @@ def nights(bench: Bench, seed: int = SEED) -> Iterator[str]:
         blocked[harmful] += stopped
         yield f"  night {night}, {len(rows):,} rows, {change.__name__}: {outcome}"
     yield (
-        f"blocked {blocked[True]} of {len(HARMFUL)} harmful nights, and {blocked[False]} of "
+        f"seed {seed} blocked {blocked[True]} of {len(HARMFUL)} harmful nights, and {blocked[False]} of "
         f"{NIGHTS - len(HARMFUL)} harmless ones"
     )
 

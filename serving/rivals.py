@@ -33,7 +33,7 @@ class PushedVersion:
 
     def __init__(self, versions: Versions, number: int, rename: Mapping[str, str]) -> None:
         self.number, self.folder, self.card = number, versions[number], versions.card(number)
-        self._rename = rename
+        self._versions, self._rename = versions, rename
         self.classes = frozenset(rename.get(name, name) for name in self.card["classes"])
 
     @cached_property
@@ -58,6 +58,8 @@ class PushedVersion:
 
     def trace(self, examples: epath.Path, manifest: Manifest, names: list[str]) -> dict[str, str]:
         """For each of these classes whose texts are now under another class, that class."""
+        if self._versions.damage(self.number):
+            return {}
         went_to = self._destinations(self.moves(examples, manifest), names)
         if unexplained := [name for name in names if name not in went_to]:
             # It has no record, or today's texts are other ones. Its answers tell the same.

@@ -72,7 +72,7 @@ class Baseline:
 
     def save(self, folder: Any) -> None:
         for name, message in ((SCHEMA, self.schema), (STATISTICS, self.statistics)):
-            (folder / name).write_bytes(text_format.MessageToBytes(message))
+            (folder / name).write_bytes(text_format.MessageToString(message).encode())
 
     @property
     def classes(self) -> Counter[str]:

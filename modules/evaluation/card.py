@@ -59,10 +59,19 @@ class Profile(TypedDict):
     mean_text_bytes: float
 
 
+class Split(TypedDict):
+    """The manifest's SplitRule."""
+
+    seed: int
+    test_share: float
+    test_set: str | None
+    gold_set: str | None
+
+
 class Data(TypedDict):
     source: str
     content: str
-    split_rule: dict[str, Any]
+    split_rule: Split
     profile: Profile
     text_columns: NotRequired[list[str]]
     rename: NotRequired[dict[str, str]]

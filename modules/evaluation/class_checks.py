@@ -21,6 +21,8 @@ FALSE_ALARM_CHANCE = 0.025
 # most this share of what the rival finds, and at least this many rows fewer.
 _LOST_SHARE, _LOST_ROWS = 0.25, 6
 _FEWEST_RELABELLED, _CLASSES_NAMED = 10, 8
+# The test rows have kept a class's labels if they hold it this many times as often as the other.
+_KEPT_ODDS = 4
 
 
 class _Fall(NamedTuple):
@@ -78,7 +80,8 @@ def labels_kept(moves: Moves, rows: pd.DataFrame, rival: Rival) -> Iterator[Chec
         if (moved := destination(moves, name)) and moved[1] >= _FEWEST_RELABELLED:
             now, count, of = moved
             labels = rows[LABEL][rows[rival.column] == name]
-            if now in rival.shared and (labels == now).sum() >= (labels == name).sum():
+            kept_in_test = (labels == name).sum() > _KEPT_ODDS * (labels == now).sum()
+            if now in rival.shared and not kept_in_test:
                 listed.append(f"{count:,} of {of:,} from {name!r} to {now!r}")
     if listed:
         message = f"Texts that {rival}, was trained on have changed class: {_listed(listed)}."

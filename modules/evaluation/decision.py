@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from importlib.metadata import version
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, cast
 
 from ..data.findings import Anomaly
 from ..data.manifest import GOLD, TEST, Manifest
-from .card import BriefScores, Card, Check, ModelCard, Profile, ScoresBySplit
+from .card import BriefScores, Card, Check, ModelCard, Profile, ScoresBySplit, Split
 from .scores import Scores, only, view_name
 
 
@@ -53,7 +53,7 @@ def decide(
             "source": manifest.source,
             "text_columns": manifest.text_columns,
             "content": manifest.content,
-            "split_rule": manifest.split_rule.model_dump(),
+            "split_rule": cast(Split, manifest.split_rule.model_dump()),
             "rename": manifest.rename,
             "profile": findings["profile"],
         },

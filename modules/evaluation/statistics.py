@@ -50,7 +50,8 @@ def macro_f1_interval(
 ) -> list[float]:
     """A 95% bootstrap interval, from samples of `rows` rows."""
     (truth, said), counts = _cells(labels, answers)
-    draws = np.random.default_rng(0).multinomial(rows, counts / counts.sum(), _RESAMPLES)
+    random, shares = np.random.default_rng(0), counts / counts.sum()
+    draws = (random.multinomial(rows, shares) for _ in range(_RESAMPLES))
     scores = [macro_f1(truth, said, classes, drawn) for drawn in draws]
     return np.quantile(scores, [0.025, 0.975]).tolist()
 

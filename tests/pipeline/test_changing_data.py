@@ -66,6 +66,14 @@ def test_ordinary_changes_pass_and_swapped_labels_do_not(job):
     assert (card["allowed"], card["overridden"]) == (["labels_kept"], [rejected["reason"]])
 
 
+def test_label_writes_the_new_names(job):
+    output = job.data.with_name("labelled.jsonl")
+    options = ("--text", "body", "--label", "team", "--set", "data.rename={outage: account}")
+    assert job.textmill("label", job.data, *options, "--output", output)[0] == 0
+    labels = {json.loads(line)["label"] for line in output.read_text().splitlines()}
+    assert labels == {"account", "billing"}
+
+
 def test_an_older_model_is_not_scored_on_gold_rows_that_it_was_trained_on(job):
     job.run()
     trained_on = [r for r in tickets() if SplitSettings().split_of(text_key(r["body"])) != "test"]

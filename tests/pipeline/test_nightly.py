@@ -98,4 +98,6 @@ def test_changed_data_is_stopped_or_rejected_with_the_reason(job):
     assert (
         "version 1 cannot be read" in job.run("--set", "model.settings.alpha=2", status=3)["reason"]
     )
+    job.write([row for row in rows if row["team"] != "outage"])
+    assert "are gone: 'outage'. Version 1 stays" in job.run(status=2)["reason"]
     assert job.versions == ["1"]
