@@ -4,28 +4,12 @@ from argparse import Namespace
 from typing import Any
 
 from ..modules.errors import InputError
-from ..pipeline.config import Config, parse_value
-
-_KEYS = {
-    "data": "data.address",
-    "text": "data.text",
-    "label": "data.label",
-    "test": "data.test",
-    "gold": "data.gold",
-    "slice": "data.slices",
-    "limit": "data.limit",
-    "model": "model.name",
-    "precision": "model.precision",
-    "seed": "model.seed",
-    "force": "force",
-    "allow": "allow",
-    "workspace": "workspace",
-}
+from ..pipeline.config import OPTIONS, Config, parse_value
 
 
 def config_from(options: Namespace) -> Config:
     given = {name: value for name, value in vars(options).items() if value not in (None, False)}
-    overrides: dict[str, Any] = {key: given[name] for name, key in _KEYS.items() if name in given}
+    overrides: dict[str, Any] = {key: given[name] for name, key in OPTIONS.items() if name in given}
     if "no_tune" in given:
         overrides["model.tune"] = False
     for assignment in given.get("set", ()):

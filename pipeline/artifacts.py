@@ -60,6 +60,7 @@ def prune(workspace: Workspace, keep: int) -> int:
             *workspace.artifacts.glob("*/.system"),
             *_folders(workspace.trials, "*", _STORED).values(),
             *_folders(workspace.vectors, "*", _STORED).values(),
+            *_folders(workspace.frames, "*", _STORED).values(),
         ):
             freed += _remove(workspace, folder, None)
         _save_seals(workspace, seals)

@@ -21,6 +21,23 @@ from ..serving.contract import DEFAULT_WORKSPACE
 from .kubeflow_settings import KubeflowSettings
 from .presets import NEEDS, PRESETS
 
+# The key that each option of the command line, or keyword of a Python function, sets.
+OPTIONS = {
+    "data": "data.address",
+    "text": "data.text",
+    "label": "data.label",
+    "test": "data.test",
+    "gold": "data.gold",
+    "slice": "data.slices",
+    "limit": "data.limit",
+    "model": "model.name",
+    "precision": "model.precision",
+    "seed": "model.seed",
+    "force": "force",
+    "allow": "allow",
+    "workspace": "workspace",
+}
+
 
 class Config(Section):
     data: DataSettings = Field(default_factory=DataSettings)
@@ -66,6 +83,18 @@ class Config(Section):
         if preset in NEEDS and not config.data.address:
             raise InputError(f"The {preset} preset needs DATA: {NEEDS[preset]}.")
         return config
+
+    @classmethod
+    def from_options(cls, data: Any, options: Mapping[str, Any]) -> "Config":
+        """Each option is named as on the command line, or is a key or a whole section."""
+        overrides = {
+            name
+            if isinstance(value, dict) and name in cls.model_fields
+            else OPTIONS.get(name, name): value
+            for name, value in options.items()
+            if value is not None
+        }
+        return cls.load(overrides=overrides | {"data.address": data})
 
 
 class _Loader(yaml.SafeLoader):

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from ..modules.errors import InputError
 from ..modules.evaluation.checks import what_stays
 from ..modules.report.summary import Summary
+from ..modules.sources import store_frames
 from ..modules.terminal import say
 from .checks import checked
 from .config import Config
@@ -17,8 +19,15 @@ _UNDER_WAY = "The run is under way, or was killed."
 _PUSHING = "The run is under way, or was killed as it pushed. `textmill runs` lists the versions."
 
 
-def run(config: Config) -> Summary:
-    """Returns summary.json's content, for a rejected model too. Raises InputError on bad input."""
+def run(config: Config | Any, **options: Any) -> Summary:
+    """Returns summary.json's content, for a rejected model too. Raises InputError on bad input.
+
+    Give a Config; or the data, with options such as `text="body", label="team"`.
+    """
+    if not isinstance(config, Config):
+        config = Config.from_options(config, options)
+    elif options:
+        raise TypeError(f"A Config holds every setting, so put `{min(options)}` in it")
     versions = Workspace(config.workspace).versions
     in_service = versions.in_service
     try:
@@ -31,7 +40,7 @@ def run(config: Config) -> Summary:
 
 
 def _run(config: Config) -> Summary:
-    config, description = checked(config)
+    config, description = checked(_with_frames_stored(config))
     # Only now, so that a mistake is answered at once.
     from etils import epath
 
@@ -83,6 +92,14 @@ def _run(config: Config) -> Summary:
                 files.write(folder, found, None)
             raise
         return found
+
+
+def _with_frames_stored(config: Config) -> Config:
+    if not config.data.frames:
+        return config
+    workspace = Workspace(config.workspace)
+    with workspace.locked():
+        return config.model_copy(update={"data": store_frames(config.data, workspace.frames)})
 
 
 def _pushed_since(workspace: Workspace, earlier: list[int]) -> int | None:

@@ -28,6 +28,7 @@ class Workspace:
         self.runs = self.folder / "runs"
         self.latest = self.runs / "latest"
         self.studies = self.folder / "studies"
+        self.evaluations = self.folder / "evaluations"
         # For people's files that were found in the cache.
         self.kept = self.folder / "kept"
         # All of this can be rebuilt.
@@ -35,6 +36,7 @@ class Workspace:
         self.artifacts = self.cache / "artifacts"
         self.trials = self.cache / "trials"
         self.vectors = self.cache / "vectors"
+        self.frames = self.cache / "frames"
         self.metadata = self.cache / "metadata.sqlite"
 
     @classmethod

@@ -4,6 +4,8 @@ Importing this package is cheap: each reader imports its own libraries when it i
 """
 
 from .cells import join_cells
+from .for_model import open_for_model
+from .frames import store_frames
 from .hashing import fingerprint, stamps
 from .rows import Description, Row, describe, open_rows
 from .settings import DataSettings
@@ -22,8 +24,10 @@ __all__ = [
     "describe",
     "fingerprint",
     "join_cells",
+    "open_for_model",
     "open_rows",
     "open_table",
     "stamps",
+    "store_frames",
     "write_table",
 ]

@@ -21,7 +21,7 @@ _CLUTTER = re.compile(
     re.IGNORECASE,
 )
 _WORKSPACE_MARKER = "workspace.json"
-_WORKSPACE_FOLDERS = ("runs", "cache", "serving", "studies")
+_WORKSPACE_FOLDERS = ("runs", "cache", "serving", "studies", "evaluations")
 
 Exists = Callable[[str], bool]
 

@@ -89,10 +89,10 @@ def open_rows(
     parts = select(settings, prepare=True)
     if not held_out:
         parts = {"data": parts["data"]}
-    return _description(parts), _all_rows(parts, settings.limit)
+    return _description(parts), read_rows(parts, settings.limit)
 
 
-def _all_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
+def read_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
     spellings, data = TruthSpellings(), parts["data"][0]
     if len(parts) > 1 and not isinstance(data.source, NamedSource):
         # The data names the classes, although the test and gold rows come first.

@@ -153,10 +153,14 @@ def _select_like(data: Selection, source: Source, part: Part) -> Selection:
     return Selection(source, text, label, slices)
 
 
+def obvious_label(source: Source, text: list[Column]) -> str | None:
+    """A file may also hold a model's `predicted_label`, which must never stand in for people's."""
+    name = source.label or columns.likely_label(source, text) or ""
+    return name if columns.plain(name) in (*columns.LABEL_NAMES, *columns.TOOLS_LABELS) else None
+
+
 def _gold_label(source: Source, text: list[Column]) -> Column:
-    # A gold file may also hold a model's `predicted_label`, which must never stand in for it.
-    name = source.label or columns.likely_label(source, text)
-    if name is None or columns.plain(name) not in (*columns.LABEL_NAMES, *columns.TOOLS_LABELS):
+    if not (name := obvious_label(source, text)):
         raise InputError(
             f"The gold file {source.name} has no column `label`. Give it a header with the "
             "columns `text` and `label`."

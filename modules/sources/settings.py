@@ -1,6 +1,8 @@
 """The `data` part of the config."""
 
 import io
+import os
+from collections.abc import Callable
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
@@ -10,10 +12,17 @@ from ..section import Section
 Format = Literal["csv", "json", "parquet", "arrow", "xlsx", "fasttext", "lines", "documents"]
 
 
+class Frame(str):
+    """Stands for a pandas DataFrame in the place of an address, until it is stored."""
+
+    table: Any
+
+
 class DataSettings(Section):
     """Where the texts are and which columns to use. The rest is for ambiguous files."""
 
     # A file, folder, glob or remote address, `tfds:NAME`, `bigquery:QUERY` or `sample`.
+    # From Python this, `test` and `gold` may also be a Path or a DataFrame.
     address: str | None = None
     # The text's columns, by name or by number from 1; several are joined. Empty: the obvious one.
     text: tuple[str, ...] = ()
@@ -64,6 +73,23 @@ class DataSettings(Section):
         if not self.label:
             return ()
         return (self.label,) if isinstance(self.label, str) else self.label
+
+    @property
+    def frames(self) -> dict[str, Frame]:
+        return {key: value for key, value in self if isinstance(value, Frame)}
+
+    @field_validator("address", "test", "gold", mode="wrap")
+    @classmethod
+    def _accept_paths_and_frames(cls, value: Any, as_string: Callable[[Any], Any]) -> Any:
+        if isinstance(value, os.PathLike):
+            # A Path is a file's, even if it has the name of the built-in sample.
+            return "./sample" if os.fspath(value) == "sample" else os.fsdecode(value)
+        # Asked of the value itself, since importing pandas is slow.
+        if hasattr(value, "iloc"):
+            frame = Frame("DataFrame")
+            frame.table = value if value.ndim == 2 else value.to_frame("text")
+            return frame
+        return value if isinstance(value, Frame) else as_string(value)
 
     @field_validator("label")
     @classmethod

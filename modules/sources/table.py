@@ -72,6 +72,13 @@ def open_table(
     Where `settings` name no text columns, they are those that the model was `trained_on`.
     Without `scan`, JSON is not read once more for its columns, and iterating may raise MoreColumns.
     """
+    return Table(*open_texts(address, settings, trained_on), scan=scan)
+
+
+def open_texts(
+    address: str | None, settings: DataSettings, trained_on: Sequence[str]
+) -> tuple[list[Source], list[list[Column]]]:
+    """The sources at the address, and the text's columns in each."""
     settings = settings.model_copy(update={"limit": None})
     if trained_on and not settings.text:
         sources = _open_as_trained(address, settings, tuple(trained_on))
@@ -81,10 +88,12 @@ def open_table(
         for source in sources:
             labels = filter(None, (columns.look_up(source, n) for n in settings.label_columns))
             texts.append(columns.find_text(source, settings.text, list(labels)))
-    return Table(sources, texts, scan=scan)
+    return sources, texts
 
 
-def _open_as_trained(address: str, settings: DataSettings, names: tuple[str, ...]) -> list[Source]:
+def _open_as_trained(
+    address: str | None, settings: DataSettings, names: tuple[str, ...]
+) -> list[Source]:
     # The names help to find a header or a sheet, but they can also make a table of plain lines.
     with suppress(InputError):
         sources = open_sources(address, settings.model_copy(update={"text": names}))
