@@ -18,7 +18,7 @@ from tfx.types.standard_artifacts import Examples
 from ..modules.data import anomalies, baseline, changes
 from ..modules.data.baseline import Baseline
 from ..modules.data.findings import Anomaly, warning
-from ..modules.data.manifest import SPLITS, TEXT, TRAIN, Manifest
+from ..modules.data.manifest import PLACE, SPLITS, TEXT, TRAIN, Manifest
 from ..modules.errors import InputError
 from ..modules.evaluation.card import Profile
 from ..modules.evaluation.checks import allow_options, what_stays
@@ -75,6 +75,8 @@ def _since(
     profile: Profile,
 ) -> Iterator[Anomaly]:
     old_profile = version.card["data"]["profile"]
+    if not version.card["labeler"]:
+        yield from changes.missing_labels(manifest, old_profile)
     yield from changes.find(
         manifest, old_profile["classes"], lambda names: version.trace(examples, manifest, names)
     )
@@ -89,7 +91,7 @@ def _against_its_own_schema(outputs: Artifacts) -> Iterator[Anomaly]:
         found = anomalies_pb2.Anomalies.FromString(written.read_bytes())
         for column, info in sorted(found.anomaly_info.items()):
             # Of few texts, SchemaGen makes a list of the allowed ones. No other split has those.
-            if column != TEXT:
+            if column not in (TEXT, PLACE):
                 yield warning("schema", f"{split}, {column}: {info.short_description}.")
 
 

@@ -14,7 +14,7 @@ from tfx.types import artifact_utils
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
 from ..modules.data import shards
-from ..modules.data.manifest import GOLD, SPLITS, Manifest
+from ..modules.data.manifest import GOLD, SPLITS, UNLABELLED, Manifest
 
 Artifacts = dict[str, list[types.Artifact]]
 Properties = dict[str, Any]
@@ -74,7 +74,8 @@ def publish_examples(
     artifacts: Artifacts, key: str, manifest: Manifest, splits: tuple[str, ...] = SPLITS
 ) -> None:
     [examples] = artifacts[key]
-    names = [*splits, *([GOLD] if split_folder(artifacts, key, GOLD).exists() else [])]
+    optional = (name for name in (GOLD, UNLABELLED) if split_folder(artifacts, key, name).exists())
+    names = [*splits, *optional]
     examples.split_names = artifact_utils.encode_split_names(names)
     examples_utils.set_payload_format(examples, example_gen_pb2.FORMAT_PARQUET)
     parquet = example_gen_pb2.FileFormat.Name(example_gen_pb2.FILE_FORMAT_PARQUET)

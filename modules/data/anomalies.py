@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from ..errors import InputError
 from . import strays
 from .findings import LEFT_OUT, Anomaly, grave, names, rename_option, warning
-from .manifest import ABSTAINED, GOLD, SPLITS, STRAY, TEST, TRAIN, VALIDATION, Manifest
+from .manifest import ABSTAINED, BLANK_LABEL, GOLD, SPLITS, STRAY, TEST, TRAIN, VALIDATION, Manifest
 
 MAX_CLASSES = 2000
 MIN_ROWS = {TRAIN: 10, VALIDATION: 1, TEST: 2}
@@ -80,6 +80,8 @@ def find(manifest: Manifest) -> Iterator[Anomaly]:
 
 def _left_out(manifest: Manifest) -> Iterator[Anomaly]:
     unusable = {why: n for why, n in manifest.skipped.items() if not why.startswith("repeats_")}
+    # Those are the rows still to be labelled. `changes.missing_labels` notices a sudden rise.
+    unusable.pop(BLANK_LABEL, None)
     share = sum(unusable.values()) / manifest.read
     if share > 0.1:
         fix = (

@@ -14,7 +14,7 @@ from google.protobuf import text_format
 from tensorflow_metadata.proto.v0 import anomalies_pb2, schema_pb2, statistics_pb2
 
 from .findings import Anomaly, names, warning
-from .manifest import KEY, LABEL, TEXT
+from .manifest import KEY, LABEL, PLACE, TEXT
 from .tidying import renamed
 
 SCHEMA, STATISTICS = "schema.pbtxt", "statistics.pbtxt"
@@ -33,7 +33,7 @@ class Baseline:
         kept = statistics_pb2.DatasetFeatureStatisticsList()
         dataset = kept.datasets.add(num_examples=statistics.num_examples)
         for feature in statistics.features:
-            if feature.path.step != [KEY]:
+            if feature.path.step not in ([KEY], [PLACE]):
                 strings = dataset.features.add(path=feature.path, type=feature.type).string_stats
                 strings.common_stats.CopyFrom(feature.string_stats.common_stats)
                 strings.unique = feature.string_stats.unique

@@ -1,13 +1,23 @@
-"""Finds the classes that have gone or collapsed since the version in service, and where to."""
+"""Finds the labels and classes that have gone since the version in service, and where to."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from scipy.stats import poisson
 
 from . import strays
-from .findings import CLASS_COLLAPSED, CLASS_GONE, Anomaly, grave, names, rename_option, warning
-from .manifest import SPLITS, Manifest
+from .findings import (
+    CLASS_COLLAPSED,
+    CLASS_GONE,
+    LEFT_OUT,
+    Anomaly,
+    grave,
+    names,
+    rename_option,
+    warning,
+)
+from .manifest import BLANK_LABEL, SPLITS, Manifest
 from .tidying import renamed
 
 # A class this large is missed when it is gone, however few rows are read.
@@ -17,6 +27,8 @@ _COLLAPSED = 1 / 3
 # How often chance may make any class seem so, as when fewer rows are read.
 _COLLAPSE_CHANCE = 0.01
 _COLLAPSES_NAMED = 8
+# Labels are missing where their share of the rows has fallen to this part of what it was.
+_SOME_MISSING, _MOST_MISSING = 0.9, 0.5
 
 # Says, of those classes whose texts now have another class, which one.
 Trace = Callable[[list[str]], dict[str, str]]
@@ -55,6 +67,25 @@ def find(manifest: Manifest, before: Mapping[str, int], trace: Trace) -> Iterato
             falls[_COLLAPSES_NAMED:] = [f"and {len(falls) - _COLLAPSES_NAMED:,} more"]
         message = f"Classes have collapsed while the rest have not: {', '.join(falls)}."
         yield grave(CLASS_COLLAPSED, message + fix(collapsed))
+
+
+def missing_labels(manifest: Manifest, before: Mapping[str, Any]) -> Iterator[Anomaly]:
+    """Blank labels are normal, unless they are sudden. `before` is the card's profile."""
+    blank = manifest.skipped.get(BLANK_LABEL, 0)
+    old, new = sum(before["classes"].values()), manifest.class_counts(*SPLITS).total()
+    # Copies of test rows and the like are no part of either share.
+    share, old_share = new / (new + blank), old / before["rows"]
+    if share >= _SOME_MISSING * old_share:
+        return
+    message = (
+        f"{1 - share:.0%} of rows are left out for a blank label ({blank:,} rows), and {new:,} "
+        f"have one. The data of the model in service had {old:,} labels in {before['rows']:,} rows."
+    )
+    # New rows without labels lower the share too, but not the number.
+    if share < _MOST_MISSING * old_share and new < _SOME_MISSING * old:
+        yield grave(LEFT_OUT, f"{message} Check the label column.")
+    else:
+        yield warning(LEFT_OUT, message)
 
 
 def _has_collapsed(name: str, old: Counter[str], new: Counter[str]) -> bool:

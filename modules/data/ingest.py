@@ -14,18 +14,22 @@ from ..errors import InputError
 from . import shards
 from .anomalies import MAX_CLASSES, too_many_classes
 from .manifest import (
+    BLANK_LABEL,
     GOLD,
     KEY,
     LABEL,
+    PLACE,
     SPLITS,
     TEST,
     TEXT,
+    UNLABELLED,
     Manifest,
     SplitRule,
     digest,
     slice_column,
 )
 from .splitting import SplitSettings, key_numbers, set_digest, text_key
+from .unlabelled import UnlabelledSample
 
 # A batch is what later steps hold in memory; a file is what Beam hands to one worker.
 BATCH_ROWS, BATCH_CHARACTERS, FILE_BATCHES = 2048, 2_000_000, 4
@@ -33,8 +37,8 @@ PLACES_NAMED = 5
 
 
 class _SplitWriter:
-    def __init__(self, folder: epath.Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: epath.Path, *, places: bool) -> None:
+        self._folder, self._places = folder, places
         self._rows: list[sources.Row] = []
         self._keys: list[bytes] = []
         self._characters = 0
@@ -57,11 +61,14 @@ class _SplitWriter:
 
     def _end_batch(self) -> None:
         slices = zip(*(row.slices for row in self._rows), strict=True)
-        columns = {
+        columns: dict[str, Any] = {
             TEXT: [row.text for row in self._rows],
             LABEL: [row.label or "" for row in self._rows],
             **{slice_column(position): values for position, values in enumerate(slices)},
         }
+        if self._places:
+            # A file's name may hold bytes that are not UTF-8.
+            columns[PLACE] = [row.where.encode(errors="replace") for row in self._rows]
         batch = {name: shards.strings(values) for name, values in columns.items()}
         batch[KEY] = shards.lists(pa.array(key_numbers(self._keys)), np.arange(len(self._keys) + 1))
         self._batches.append(batch)
@@ -98,12 +105,25 @@ class _Sorter:
                 self.skipped_at[reason].append(row.where)
 
 
+def _write_unlabelled(sample: UnlabelledSample, folder_of: Callable[[str], epath.Path]) -> None:
+    """Last, since a text's labelled copy may come anywhere in the data."""
+    files = (path for name in (*SPLITS, GOLD) for path in shards.paths(folder_of(name)))
+    labelled = (batch[KEY].flatten().to_numpy() for batch in shards.read(files, [KEY]))
+    writer = _SplitWriter(folder_of(UNLABELLED), places=True)
+    for row, key in sample.without(labelled):
+        writer.add(row, key)
+    writer.flush()
+
+
 def ingest(
     data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
 ) -> Manifest:
     description, rows = sources.open_rows(data)
     sorter = _Sorter(split)
-    writers = {name: _SplitWriter(folder_of(name)) for name in (*SPLITS, GOLD)}
+    writers = {
+        name: _SplitWriter(folder_of(name), places=description.labelled) for name in (*SPLITS, GOLD)
+    }
+    unlabelled = UnlabelledSample()
     labels: set[str | None] = set()
     content = hashlib.sha256()
     for row in rows:
@@ -115,11 +135,14 @@ def ingest(
             labels.add(row.label)
             if len(labels) > MAX_CLASSES:
                 raise InputError(too_many_classes(len(labels), sorter.read))
+        elif row.skip == BLANK_LABEL and row.part == "data":
+            unlabelled.add(row, key)
     for part, address in ((TEST, data.test), (GOLD, data.gold)):
         if address and not sorter.held_out[part]:
             raise InputError(f"No row of {address} has both a text and a label. Fill them in.")
     for writer in writers.values():
         writer.flush()
+    _write_unlabelled(unlabelled, folder_of)
     return Manifest(
         source=str(data.address),
         notes=description.notes,

@@ -14,6 +14,10 @@ SPLITS = (TRAIN, VALIDATION, TEST)
 # Columns of the examples. LABELER, in the gold split only, is the labeler's own answer.
 # KEY is a 64-bit hash of the text, which its copies share.
 TEXT, LABEL, LABELER, KEY = "text", "label", "labeler", "key"
+# Where labels are given, each row's `file:line`.
+PLACE = "place"
+# The split, in ExampleGen's examples only, with a sample of the rows skipped for a blank label.
+UNLABELLED, BLANK_LABEL = "unlabelled", "blank_label"
 # Reasons to skip a row: the labeler gave it no class, or its class is a stray one.
 ABSTAINED, STRAY = "labeler_abstained", "stray_class"
 _FILE_NAME = "manifest.json"

@@ -12,7 +12,7 @@ import pyarrow as pa
 from etils import epath
 
 from ..data import shards
-from ..data.manifest import LABEL, TEXT, Manifest
+from ..data.manifest import LABEL, PLACE, TEXT, Manifest
 from ..data.splitting import text_key
 from . import tokeniser
 from .tokens import IDS, Tokens
@@ -75,6 +75,11 @@ class Corpus:
     def texts(self) -> Iterator[str]:
         for batch in self._read(TEXT):
             yield from shards.as_text(batch[TEXT])
+
+    def places(self) -> Iterator[str]:
+        """Each row's `file:line`. Only rows with given labels have one."""
+        for batch in self._read(PLACE):
+            yield from shards.as_text(batch[PLACE])
 
     def batches(self, *, text: bool = False, words: int = 2**62) -> Iterator[Tokens]:
         """The stored batches, cut into parts of about `words` words."""

@@ -34,6 +34,7 @@ def found(classes, skipped=None, before=USUAL, rename=None, went_to=None, text_b
     then = Baseline.of_profile({"classes": before, "mean_text_bytes": 50})
     return [
         *anomalies.find(manifest),
+        *changes.missing_labels(manifest, {"rows": sum(before.values()), "classes": before}),
         *changes.find(manifest, before, lambda _: went_to or {}),
         *baseline.compare(now, then.renamed(rename or {})),
     ]
@@ -57,6 +58,27 @@ def found(classes, skipped=None, before=USUAL, rename=None, went_to=None, text_b
 def test_anomalies(now, skipped, grave, words):
     [anomaly] = [each for each in found(now, skipped) if words in each["message"]]
     assert anomaly["grave"] == grave
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "graves"),
+    [
+        ((1000, 0), (100, 900), [True]),
+        ((500, 9500), (50, 9950), [True]),
+        ((10_000, 0), (100, 900), [True]),
+        ((1000, 0), (800, 200), [False]),
+        ((1000, 0), (1000, 9000), [False]),  # Only unlabelled rows were added.
+        ((500, 9500), (600, 9400), []),
+        ((500, 9500), (50, 950), []),
+    ],
+)
+def test_blank_labels_stop_a_run_only_where_labels_went_missing(before, now, graves):
+    manifest = Manifest.model_construct(
+        read=sum(now), skipped={"blank_label": now[1]}, counts={"train": {"a": now[0]}}
+    )
+    profile = {"rows": sum(before), "classes": {"a": before[0]}}
+    assert list(anomalies.find(manifest)) == []
+    assert [each["grave"] for each in changes.missing_labels(manifest, profile)] == graves
 
 
 def test_usual_data_has_no_anomaly_and_shorter_texts_have_one():
