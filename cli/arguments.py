@@ -19,7 +19,7 @@ def parser() -> ArgumentParser:
         prog="textmill",
         description="From a file of text to a tuned, gated classifier that TF Serving loads.",
         epilog="Exit status: 0 done, 2 a mistake in the input or config, 3 the gate rejected "
-        "the model, 1 anything else.",
+        "the model or the texts have drifted, 1 anything else.",
     )
     commands = top.add_subparsers(required=True, metavar="COMMAND", title="commands")
 
@@ -52,6 +52,8 @@ def parser() -> ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
     _workspace(serve)
 
+    _monitoring(commands)
+
     runs = _command(commands, "runs", "history:runs", "list the runs and the pushed versions")
     runs.add_argument("--json", action="store_true", help="print them as JSON")
     report = _command(commands, "report", "history:report", "show a run's results and its report")
@@ -64,6 +66,24 @@ def parser() -> ArgumentParser:
         _workspace(command)
     _kubeflow(commands.add_parser("kubeflow", help="run the pipeline on Kubeflow or Vertex AI"))
     return top
+
+
+def _monitoring(commands: Any) -> None:
+    evaluate = _command(commands, "evaluate", "monitoring:evaluate", "score versions on new labels")
+    evaluate.add_argument("--label", action="append", metavar="COLUMN", help="default: as trained")
+    evaluate.add_argument(
+        "--version",
+        action="append",
+        type=int,
+        metavar="N",
+        help="repeat to compare several (default: the one in service)",
+    )
+    drift = _command(commands, "drift", "monitoring:drift", "say whether new texts have drifted")
+    for command in (evaluate, drift):
+        command.add_argument("data", metavar="DATA", help="anything that `run` reads")
+        _reading_options(command)
+        _workspace(command)
+        command.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
 def _kubeflow(group: ArgumentParser) -> None:

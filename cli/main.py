@@ -13,6 +13,7 @@ from ..modules.escapes import escaped
 from .arguments import parser
 
 DONE, FAILED, BAD_INPUT, REJECTED, INTERRUPTED = 0, 1, 2, 3, 130
+DRIFTED = REJECTED
 
 
 def execute(arguments: Sequence[str]) -> int:

@@ -6,8 +6,10 @@ from typing import Any
 
 from ..modules.data.findings import names
 from ..modules.data.manifest import STRAY
+from ..modules.evaluation.card import title_of
 from ..modules.evaluation.scores import Headline, Scores
-from ..modules.report.summary import Summary, goal_name, measure_name, varied_settings
+from ..modules.report.summary import Summary, goal_name, measure_name
+from ..modules.report.trials import described
 from ..modules.terminal import printable
 
 Line = tuple[str, str]
@@ -16,15 +18,20 @@ Line = tuple[str, str]
 def describe(summary: Summary, workspace: Path) -> str:
     lines: list[Line] = []
     if summary["verdict"] != "stopped":
-        lines += [*_rows(summary), *_trials(summary), *_scores(summary), *_checks(summary)]
+        lines += [*_rows(summary), *_trials(summary), *_encoders(summary), *_scores(summary)]
+        lines += [*_sure(summary), *_checks(summary)]
     lines += [
         _verdict(summary),
-        *_titled("Next", summary.get("advice", [])),
+        *titled("Next", summary.get("advice", [])),
         ("Report", str(workspace / "runs" / summary["run"] / "report.html")),
     ]
     if summary["pushed"]:
         lines.append(("Model", str(workspace / "serving" / str(summary["version"]))))
-    return "\n" + "\n".join(printable(f"{title:<11} {text}") for title, text in lines)
+    return "\n" + shown(lines)
+
+
+def shown(lines: list[Line]) -> str:
+    return "\n".join(printable(f"{title:<11} {text}") for title, text in lines)
 
 
 def table(rows: Sequence[Sequence[Any]]) -> list[str]:
@@ -57,14 +64,25 @@ def _trials(summary: Summary) -> Iterator[Line]:
     if len(trials) < 2:
         yield "Trained", f"{summary['model']}, not tuned"
         return
-    place = next(place for place, trial in enumerate(trials) if trial["best"])
-    best, varied = trials[place], varied_settings(trials)[place]
+    best, title, varied, stages = next(row for row in described(trials) if row.trial["best"])
     varied |= {name: value for name, value in best["learned"].items() if name == "epochs"}
     settings = "".join(f", {name} {value}" for name, value in varied.items())
     where = "in cross-validation" if best.get("folds", 1) > 1 else "on validation"
     score = f"{best['scores'][key]:.1%} {where}"
-    yield "Best trial", f"{best['model']}{settings}: {score}, of {len(trials)} trials"
-    yield from _titled("", _leaders(trials, key))
+    yield "Best trial", f"{title}{settings}: {score}, of {len(trials)} trials"
+    yield from titled("", _leaders(trials, key))
+    if stages:
+        rows = [
+            (f"{n}.", name, f"answers {share:.1%}") for n, (name, share) in enumerate(stages, 1)
+        ]
+        yield from titled("Stages", table(rows))
+
+
+def _encoders(summary: Summary) -> Iterator[Line]:
+    encoders = summary.get("encoders", [])
+    return titled(
+        "Encoders", [f"{e['name']} (licence: {e['licence'] or 'not stated'})" for e in encoders]
+    )
 
 
 def _leaders(trials: list[dict[str, Any]], key: str) -> list[str]:
@@ -73,7 +91,7 @@ def _leaders(trials: list[dict[str, Any]], key: str) -> list[str]:
     scored.sort(key=lambda trial: (not trial["best"], -trial["scores"][key]))
     leaders: dict[str, Any] = {}
     for trial in scored:
-        leaders.setdefault(trial["settings"].get("encoder", trial["model"]), trial)
+        leaders.setdefault(title_of(trial["model"], trial["settings"]), trial)
     if len(leaders) < 2:
         return []
     heading = "macro-F1" if key.endswith("macro_f1") else "accuracy"
@@ -115,6 +133,26 @@ def _scores(summary: Summary) -> Iterator[Line]:
             )
 
 
+def _sure(summary: Summary) -> Iterator[Line]:
+    if not (promise := summary.get("sure")):
+        return
+    measure, asked = measure_name(summary), f" ({100 * promise['precision']:g}% asked)"
+    lines = [_sure_share(summary["test"], "test", measure, asked)]
+    if gold := summary["gold"]:
+        lines.append(_sure_share(gold, "gold", "accuracy"))
+    if summary["labeler"]:
+        lines.append(f"confidence and `sure` mean {measure}, not being right")
+    yield from titled("Sure", [*lines, *filter(None, [promise["advice"]])])
+
+
+def _sure_share(scores: Scores, split: str, measure: str, asked: str = "") -> str:
+    sure = scores["sure"]
+    line = f"{sure['rows']:,} of {scores['rows']:,} {split} rows ({sure['share']:.1%})"
+    if sure["rows"]:
+        line += f", with {measure} {sure['precision']:.1%}{asked}"
+    return f"{line}; calibration error {scores['calibration_error']:.3f}"
+
+
 def _rarest_class(scores: Scores) -> str:
     present = {name: found for name, found in scores["classes"].items() if found["rows"]}
     name, found = min(present.items(), key=lambda pair: pair[1]["rows"])
@@ -141,7 +179,7 @@ def _checks(summary: Summary) -> Iterator[Line]:
     # A run with a grave anomaly got this far only because it was allowed or forced.
     results = [f"FAIL  {found['message']}" for found in summary["anomalies"] if found["grave"]]
     results += [f"{'pass' if c['passed'] else 'FAIL'}  {c['message']}" for c in summary["checks"]]
-    return _titled("Gate", results)
+    return titled("Gate", results)
 
 
 def _verdict(summary: Summary) -> Line:
@@ -155,5 +193,5 @@ def _verdict(summary: Summary) -> Line:
     return "Verdict", verdict
 
 
-def _titled(title: str, texts: list[str]) -> Iterator[Line]:
+def titled(title: str, texts: list[str]) -> Iterator[Line]:
     return (("" if place else title, text) for place, text in enumerate(texts))

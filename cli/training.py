@@ -22,6 +22,8 @@ def run(options: Namespace) -> int:
     summary = local.run(config)
     if options.json:
         say(" ".join([summary["reason"], *summary["advice"]]))
+        if advice := summary["sure"]["advice"]:
+            say(f"note: {advice}")
         print(json.dumps(summary, indent=1))
     else:
         print(results.describe(summary, config.workspace))

@@ -23,6 +23,8 @@ from ..modules.evaluation.checks import FLOORS
 from ..modules.evaluation.decision import Findings, Overrides, decide
 from ..modules.evaluation.scores import IN_SERVICE
 from ..modules.evaluation.settings import GateSettings
+from ..modules.evaluation.sure_check import sure_precision
+from ..modules.monitoring import traffic
 from ..modules.terminal import progress
 from ..serving.classifier import Classifier
 from ..serving.rivals import PushedVersion, load_rivals
@@ -59,6 +61,7 @@ class Executor(executor.Executor):
 
         goal = goal_of(model.card)
         checks = gate.judge(settings, goal, table, scores, rivals, manifest.strays)
+        checks += sure_precision(model.card, table)
         checks += gate.must_pass(settings, model, manifest.rename)
         decision = decide(
             model.card,
@@ -72,7 +75,9 @@ class Executor(executor.Executor):
         )
         write_json(folder(outputs, "blessing") / DECISION, decision)
         if decision["blessed"]:
-            _write_extras(inputs, model.classes, folder(outputs, "blessing") / EXTRAS)
+            extras = folder(outputs, "blessing") / EXTRAS
+            _write_extras(inputs, model.classes, extras)
+            write_json(extras / traffic.FILE_NAME, traffic.of_test_rows(table))
         _mark(outputs, blessed=decision["blessed"])
 
 

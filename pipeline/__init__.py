@@ -1,7 +1,8 @@
-"""The pipeline from Python: `run(Config(data={"address": "tickets.csv", "label": "team"}))`."""
+"""The pipeline from Python: `run("tickets.csv", label="team")`, then `evaluate` and `drift`."""
 
 from ..modules.errors import InputError
 from .config import Config
 from .local import run
+from .monitoring import drift, evaluate
 
-__all__ = ["Config", "InputError", "run"]
+__all__ = ["Config", "InputError", "drift", "evaluate", "run"]

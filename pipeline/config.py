@@ -30,6 +30,7 @@ OPTIONS = {
     "gold": "data.gold",
     "slice": "data.slices",
     "limit": "data.limit",
+    "rename": "data.rename",
     "model": "model.name",
     "precision": "model.precision",
     "seed": "model.seed",
@@ -85,8 +86,15 @@ class Config(Section):
         return config
 
     @classmethod
-    def from_options(cls, data: Any, options: Mapping[str, Any]) -> "Config":
-        """Each option is named as on the command line, or is a key or a whole section."""
+    def of(cls, data: Any, options: Mapping[str, Any]) -> "Config":
+        """What a Python function is given: a Config, or the data with options.
+
+        Each option is named as on the command line, or is a dotted key or a whole section.
+        """
+        if isinstance(data, Config) and options:
+            raise TypeError(f"A Config holds every setting, so put `{min(options)}` in it")
+        if isinstance(data, Config):
+            return data
         overrides = {
             name
             if isinstance(value, dict) and name in cls.model_fields

@@ -24,10 +24,7 @@ def run(config: Config | Any, **options: Any) -> Summary:
 
     Give a Config; or the data, with options such as `text="body", label="team"`.
     """
-    if not isinstance(config, Config):
-        config = Config.from_options(config, options)
-    elif options:
-        raise TypeError(f"A Config holds every setting, so put `{min(options)}` in it")
+    config = Config.of(config, options)
     versions = Workspace(config.workspace).versions
     in_service = versions.in_service
     try:

@@ -75,6 +75,10 @@ class Classifier:
         never = np.zeros(len(found["label"]), bool)
         return found["label"], found["confidence"], found.get("sure", never)
 
+    def familiarity(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
+        """Each text's `known_words` and `strangeness`. A model of release 0.1.0 cannot say."""
+        return self.outputs(texts, contract.FAMILIARITY_SIGNATURE)
+
     def outputs(
         self,
         texts: Iterable[str | bytes],
@@ -86,7 +90,7 @@ class Classifier:
         [feed] = (tensor.name for tensor in tensors.inputs.values())
         names = names or sorted(tensors.outputs)
         fetches = [tensors.outputs[name].name for name in names]
-        parts = [self._run(feed, batch, fetches) for batch in _batches(self._texts(texts), len)]
+        parts = [self._run(feed, batch, fetches) for batch in batches(self._texts(texts), len)]
         if not parts:
             # Some kernels fail on an empty batch.
             return {name: rows[:0] for name, rows in self.outputs([""], signature, names).items()}
@@ -102,7 +106,7 @@ class Classifier:
         cores = min(os.cpu_count() or 1, _THREADS)
         waiting: deque[Future[list[Prediction]]] = deque()
         with ThreadPoolExecutor(cores) as threads:
-            for batch in _batches(rows, lambda row: len(text_of(row))):
+            for batch in batches(rows, lambda row: len(text_of(row))):
                 waiting.append(threads.submit(answer, batch))
                 if len(waiting) > 2 * cores:
                     yield from waiting.popleft().result()
@@ -126,7 +130,7 @@ class Classifier:
         """The prediction, with each word's share in it."""
         logits, known = self.logits(texts_to_score(text)), None
         if contract.FAMILIARITY_SIGNATURE in self.signatures:
-            known = self.outputs(words_of(text), contract.FAMILIARITY_SIGNATURE)["known_words"]
+            known = self.familiarity(words_of(text))["known_words"]
         return explain(text, self.predict(text)._asdict(), self.classes, logits, known)
 
 
@@ -137,7 +141,7 @@ def _remote(address: str) -> Any:
     return epath.Path(address)
 
 
-def _batches(rows: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:
+def batches(rows: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:
     batch, size = [], 0
     for row in rows:
         batch.append(row)

@@ -45,8 +45,11 @@ class PushedVersion:
         return open_record(self.folder / EXTRAS, self.card)
 
     def classify(self, texts: Any) -> tuple[np.ndarray, np.ndarray]:
-        answers, confidences = self.model.classify(texts)
-        return np.array([self._rename.get(name, name) for name in answers], object), confidences
+        return self.answers(texts)[:2]
+
+    def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        names, confidences, sure = self.model.answers(texts)
+        return np.array([self._rename.get(name, name) for name in names], object), confidences, sure
 
     def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
         """Whether it was surely not trained on each text."""

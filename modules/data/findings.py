@@ -31,7 +31,12 @@ def names(classes: Iterable[str], most: int = 8) -> str:
     return ", ".join(map(repr, ordered[:most])) + more
 
 
+def renamed_again(current: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    """One renaming that does the work of both."""
+    return {old: added.get(new, new) for old, new in current.items()} | dict(added)
+
+
 def rename_option(current: Mapping[str, str], added: Mapping[str, str]) -> str:
     """The whole of `data.rename` with more names in it, as a shell takes it."""
-    mapping = {old: added.get(new, new) for old, new in current.items()} | dict(added)
+    mapping = renamed_again(current, added)
     return "--set " + shlex.quote(f"data.rename={json.dumps(mapping, ensure_ascii=False)}")

@@ -147,6 +147,7 @@ def ingest(
         source=str(data.address),
         notes=description.notes,
         text_columns=list(description.text),
+        label_columns=list(data.label_columns),
         slices=list(description.slices),
         split_rule=SplitRule(
             seed=split.seed,

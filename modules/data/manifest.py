@@ -67,6 +67,7 @@ class Manifest(BaseModel):
     notes: list[str]
     # The columns that were joined into each text, in order.
     text_columns: list[str]
+    label_columns: list[str] = []
     slices: list[str]
     split_rule: SplitRule
     # The hash of the rows that were read, and of those rows with all that was done to them since.

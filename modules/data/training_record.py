@@ -58,8 +58,10 @@ class TrainingRecord:
 
     def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
         """Whether the version was trained on no copy of each text."""
-        _, found = self._find(key_numbers(map(text_key, texts)))
-        return ~found
+        return ~self.holds(key_numbers(map(text_key, texts)))
+
+    def holds(self, keys: np.ndarray) -> np.ndarray:
+        return self._find(keys)[1]
 
     def moves(self, today: Census, rename: Mapping[str, str]) -> Moves:
         """What became of the labels of those texts that today's rows hold too."""

@@ -74,6 +74,7 @@ class Data(TypedDict):
     split_rule: Split
     profile: Profile
     text_columns: NotRequired[list[str]]
+    label_columns: NotRequired[list[str]]
     rename: NotRequired[dict[str, str]]
 
 
@@ -123,6 +124,12 @@ class Card(ModelCard):
 
 def goal_of(card: ModelCard) -> Goal:
     return card.get("goal", "accuracy")
+
+
+def title_of(model: str, settings: dict[str, Any]) -> str:
+    """What a model competes as: each encoder stands for itself, beside the other families."""
+    layers = settings.get("layers")
+    return settings.get("encoder", model) + ("" if layers is None else f", {layers} layers")
 
 
 def missing_entry(values: Any, kind: Any) -> str | None:

@@ -33,6 +33,10 @@ _REMEDIES = {
     ),
     "labels_kept": "Check the export for labels that were swapped or misfiled.",
     "score_kept": "Check the export for texts that were cut or garbled, or a wrong column.",
+    "sure_precision": (
+        "The test rows are harder than the training rows, or labelled otherwise. Check their "
+        "labels among the report's confident mistakes, and add training rows like them."
+    ),
     "must_pass": "Add training rows like that sentence, or correct gate.must_pass.",
 }
 # What `--allow` takes.

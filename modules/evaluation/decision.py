@@ -52,6 +52,7 @@ def decide(
         "data": {
             "source": manifest.source,
             "text_columns": manifest.text_columns,
+            "label_columns": manifest.label_columns,
             "content": manifest.content,
             "split_rule": cast(Split, manifest.split_rule.model_dump()),
             "rename": manifest.rename,

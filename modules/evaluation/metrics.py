@@ -7,15 +7,15 @@ import pandas as pd
 
 from ..data.manifest import KEY, LABEL, slice_column
 from . import statistics, tfma
-from .scores import ClassScores, Scores, SliceScores
-from .tfma import ALL, ANSWER, Groups
+from .reliability import Reliability
+from .scores import Scores, SliceScores
+from .scoring import ANSWER, Groups, scores_of
 from .views import View
 
 # Beyond these, a slice is scored only if it is large enough for the gate.
 SLICES_SHOWN = 100
 # Stands for every slice that is not scored. Values are stripped when read, so none is a space.
 _UNSCORED = " "
-_NO_ROWS: SliceScores = {"rows": 0, "accuracy": 0.0}
 
 
 def compute(
@@ -49,37 +49,13 @@ def _largest(values: pd.Series, min_slice_rows: int) -> pd.Series:
 
 
 def _scores(view: View, groups: Groups, slices: dict[str, str]) -> Scores:
-    rows, accuracy = groups[ALL][ALL]["rows"], groups[ALL][ALL]["accuracy"]
-    names = sorted({*groups[LABEL], *groups[ANSWER]})
-    labels, answers = (pd.Index(names).get_indexer(view.rows[c]) for c in (LABEL, view.answers))
-    f1 = statistics.f1_by_class(labels, answers, len(names)).tolist()
-    classes = {name: _of_class(groups, name, f1[place]) for place, name in enumerate(names)}
-    commonest = max(classes, key=lambda name: classes[name]["rows"])
-    # Copies of a text are no further evidence, so they do not narrow an interval.
+    cells = view.rows.groupby([LABEL, view.answers]).size().to_dict()
     evidence = statistics.effective_rows(view.rows[KEY])
-    return {
-        "rows": rows,
-        "accuracy": accuracy,
-        "accuracy_interval": statistics.wilson_interval(accuracy, evidence),
-        "macro_f1": statistics.macro_f1(labels, answers, len(names)),
-        "macro_f1_interval": statistics.macro_f1_interval(labels, answers, len(names), evidence),
-        "weighted_f1": sum(each["f1"] * each["rows"] for each in classes.values()) / rows,
-        "majority_class": commonest,
-        "majority_accuracy": classes[commonest]["rows"] / rows,
-        "classes": classes,
-        "slices": {name: _largest_first(groups[column]) for name, column in slices.items()},
-    }
-
-
-def _of_class(groups: Groups, name: str, f1: float) -> ClassScores:
-    """Accuracy on the rows of one label is its recall; on those of one answer, its precision."""
-    labelled, answered = groups[LABEL].get(name, _NO_ROWS), groups[ANSWER].get(name, _NO_ROWS)
-    return {
-        "rows": labelled["rows"],
-        "precision": answered["accuracy"],
-        "recall": labelled["accuracy"],
-        "f1": f1,
-    }
+    scores = scores_of(cells, groups, evidence)
+    scores["slices"] = {name: _largest_first(groups[column]) for name, column in slices.items()}
+    if view.with_confidence:
+        scores.update(Reliability.of(view.rows).scores(evidence))  # type: ignore[typeddict-item]
+    return scores
 
 
 def _largest_first(slices: dict[str, SliceScores]) -> dict[str, SliceScores]:

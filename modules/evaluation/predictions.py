@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from etils import epath
 
 from ..data import shards
@@ -14,7 +15,9 @@ from .scores import MODEL
 
 FILE_NAME = "predictions.parquet"
 # Columns, beside the examples' own. A model's column holds the names of the classes it answered.
-SPLIT, POSITION, CONFIDENCE = "split", "position", "confidence"
+SPLIT, POSITION, CONFIDENCE, SURE = "split", "position", "confidence", "sure"
+# A text's characters, and the share of its words that the model knows.
+LENGTH, KNOWN_WORDS = "length", "known_words"
 
 
 def unseen_column(model: str) -> str:
@@ -26,6 +29,11 @@ class Model(Protocol):
     def classify(self, texts: Any) -> tuple[np.ndarray, np.ndarray]: ...
 
 
+class NewModel(Model, Protocol):
+    def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
+    def familiarity(self, texts: Any) -> dict[str, np.ndarray]: ...
+
+
 class EarlierModel(Model, Protocol):
     def unseen(self, texts: Iterable[str], set_digest: str | None) -> np.ndarray: ...
 
@@ -33,7 +41,7 @@ class EarlierModel(Model, Protocol):
 def predict(
     split: str,
     files: list[epath.Path],
-    model: Model,
+    model: NewModel,
     earlier: Mapping[str, EarlierModel],
     set_digest: str | None,
 ) -> Iterator[pa.Table]:
@@ -42,7 +50,7 @@ def predict(
     for batch in shards.read(files):
         text, keys = batch.pop(TEXT), batch.pop(KEY).flatten()
         texts = shards.as_bytes(text)
-        answers, confidences = model.classify(texts)
+        answers, confidences, sure = model.answers(texts)
         columns: dict[str, Any] = {
             SPLIT: [split] * len(texts),
             POSITION: np.arange(position, position + len(texts)),
@@ -50,6 +58,9 @@ def predict(
             LABELER: [""] * len(texts),
             MODEL: answers.tolist(),
             CONFIDENCE: confidences,
+            SURE: sure,
+            LENGTH: pc.utf8_length(text.flatten().cast(pa.large_string())),
+            KNOWN_WORDS: model.familiarity(texts)[KNOWN_WORDS],
             **{name: shards.as_text(values) for name, values in batch.items()},
         }
         for name, rival in earlier.items():

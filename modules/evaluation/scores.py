@@ -34,7 +34,24 @@ class Headline(TypedDict):
     majority_accuracy: float
 
 
-class Scores(Headline):
+class Sure(TypedDict):
+    rows: int
+    # Of all the rows.
+    share: float
+    # None if no answer is sure.
+    precision: float | None
+    precision_interval: list[float] | None
+
+
+class Trust(TypedDict, total=False):
+    """Only for a model's own test and gold rows. The summaries of release 0.1.0 have neither."""
+
+    sure: Sure
+    # The mean gap between confidence and accuracy, over ten equally wide ranges of confidence.
+    calibration_error: float
+
+
+class Scores(Headline, Trust):
     classes: dict[str, ClassScores]
     # By column, and then by value.
     slices: dict[str, dict[str, SliceScores]]

@@ -46,19 +46,22 @@ def wilson_interval(share: float, rows: int) -> list[float]:
 
 
 def macro_f1_interval(
-    labels: np.ndarray, answers: np.ndarray, classes: int, rows: int
+    labels: np.ndarray, answers: np.ndarray, classes: int, counts: np.ndarray, rows: int
 ) -> list[float]:
-    """A 95% bootstrap interval, from samples of `rows` rows."""
-    (truth, said), counts = _cells(labels, answers)
+    """A 95% bootstrap interval, from samples of `rows` rows. `counts` weighs each pair."""
     random, shares = np.random.default_rng(0), counts / counts.sum()
     draws = (random.multinomial(rows, shares) for _ in range(_RESAMPLES))
-    scores = [macro_f1(truth, said, classes, drawn) for drawn in draws]
+    scores = [macro_f1(labels, answers, classes, drawn) for drawn in draws]
     return np.quantile(scores, [0.025, 0.975]).tolist()
 
 
 def chance_of_lead(leader_right: np.ndarray, other_right: np.ndarray) -> float:
     """McNemar's exact one-sided test: how often equal models would give so large a lead."""
     wins, losses = np.sum(leader_right & ~other_right), np.sum(~leader_right & other_right)
+    return chance_of_wins(wins, losses)
+
+
+def chance_of_wins(wins: int, losses: int) -> float:
     return float(binom.sf(wins - 1, wins + losses, 0.5))
 
 

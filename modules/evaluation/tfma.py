@@ -11,17 +11,11 @@ from tensorflow_model_analysis.proto import config_pb2
 from tfx_bsl.arrow import table_util
 
 from ..data.manifest import LABEL
-from .scores import SliceScores
+from .scoring import ALL, ANSWER, Groups
 
-ANSWER = "answer"
-# The column and the value of the group that is all of a view's rows.
-ALL = ""
 _VIEW, _ROWS, _LABEL_ID, _ANSWER_ID = "view", "rows", "label_id", "answer_id"
 # TFMA turns slice values that look like numbers into numbers, so each gets a letter in front.
 _QUOTE = "v"
-
-# By column, and then by value.
-Groups = dict[str, dict[str, SliceScores]]
 
 
 def measure(

@@ -26,6 +26,8 @@ class View(NamedTuple):
     # The column of the answers.
     answers: str = MODEL
     sliced: bool = False
+    # Whether the confidence and `sure` are scored too.
+    with_confidence: bool = False
 
 
 def views(
@@ -33,7 +35,7 @@ def views(
 ) -> dict[str, View]:
     found = {}
     for split, rows in table.groupby(SPLIT):
-        found[view_name(split)] = View(rows, sliced=split == TEST)
+        found[view_name(split)] = View(rows, sliced=split == TEST, with_confidence=True)
         if len(once := distinct(rows)) < len(rows):
             found[view_name(split, DISTINCT)] = View(once, sliced=split == TEST)
         if in_service:

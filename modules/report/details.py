@@ -18,6 +18,7 @@ from ..evaluation.predictions import (
     is_right,
     unseen_column,
 )
+from ..evaluation.reliability import Reliability
 from ..evaluation.scores import IN_SERVICE, MODEL
 
 ROWS_SHOWN, SAMPLE_ROWS, CHARACTERS_SHOWN = 15, 200, 600
@@ -39,13 +40,14 @@ def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dic
 
     def listed(name: str) -> dict[str, Any]:
         rows = shown[name].filter([LABEL, MODEL, IN_SERVICE, CONFIDENCE])
-        rows[TEXT] = [_shortened(texts[position]) for position in shown[name][POSITION]]
+        rows[TEXT] = [shortened(texts[position]) for position in shown[name][POSITION]]
         return {"count": len(groups[name]), "rows": rows.to_dict("records")}
 
     cells = test.groupby([LABEL, MODEL]).size()
     return {
         "confusion": [[label, answer, int(rows)] for (label, answer), rows in cells.items()],
         **{name: listed(name) for name in groups},
+        "reliability": Reliability.of(test).curves(),
         "conflicts": _conflicts(examples, manifest.conflicts.examples),
         "sample": list(dict.fromkeys(texts[position] for position in sample)),
     }
@@ -64,10 +66,10 @@ def _conflicts(examples: epath.Path, keys: list[int]) -> list[dict[str, Any]]:
             places = np.flatnonzero(np.isin(found, keys))
             columns = (shards.as_text(batch[name].take(places)) for name in (LABEL, TEXT))
             for key, label, text in zip(found[places].tolist(), *columns, strict=True):
-                texts.setdefault(key, _shortened(text))
+                texts.setdefault(key, shortened(text))
                 labels[key][label] += 1
     return [{"text": texts[key], "labels": dict(labels[key].most_common())} for key in keys]
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= CHARACTERS_SHOWN else text[:CHARACTERS_SHOWN] + "…"

@@ -1,15 +1,36 @@
 """report.html: one file that opens offline, with no script. The template escapes every value."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from . import charts
-from .summary import Summary, goal_name, measure_name, varied_settings
+from . import charts, sure_charts, trials
+from .summary import Summary, goal_name, measure_name
 
 
 def render(summary: Summary, details: dict[str, Any] | None) -> str:
+    page = _templates().get_template("report.html")
+    if details is None:
+        return page.render(run=summary, details=None)
+    return page.render(
+        run=summary,
+        details=details,
+        measure=measure_name(summary),
+        goal=goal_name(summary),
+        trials=trials.described(summary["trials"]),
+        curves=charts.learning_curves(summary),
+    )
+
+
+def render_evaluation(results: Sequence[Any], details: Sequence[dict[str, Any]]) -> str:
+    """The report of `evaluate`, from each version's result and details."""
+    page = _templates().get_template("evaluation.html")
+    return page.render(results=results, versions=list(zip(results, details, strict=True)))
+
+
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader(str(__package__), "."),
         autoescape=True,
@@ -24,20 +45,8 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         settings=_settings,
         wrappable=_wrappable,
     )
-    page = templates.get_template("report.html")
-    if details is None:
-        return page.render(run=summary, details=None)
-    trials = list(zip(summary["trials"], varied_settings(summary["trials"]), strict=True))
-    return page.render(
-        run=summary,
-        details=details,
-        measure=measure_name(summary),
-        goal=goal_name(summary),
-        trials=trials,
-        confusion=charts.confusion(list(summary["test"]["classes"]), details["confusion"]),
-        class_rows=charts.weakest_first(summary["test"]["classes"], details["confusion"]),
-        curves=charts.learning_curves(summary),
-    )
+    templates.globals.update(charts=charts, sure_charts=sure_charts)
+    return templates
 
 
 def _wrappable(name: str) -> Markup:

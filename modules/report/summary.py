@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 from ..data.findings import Anomaly
 from ..data.manifest import GOLD, LABELER, TEST, Manifest
 from ..evaluation import checks
-from ..evaluation.card import Check, Goal, goal_of
+from ..evaluation.card import Check, Goal, Provenance, Sureness, goal_of
 from ..evaluation.decision import Decision
 from ..evaluation.scores import (
     COMPARED,
@@ -20,6 +20,9 @@ from ..evaluation.scores import (
     only,
     view_name,
 )
+
+# Under this share of sure answers, the user is told how to get more.
+_FEW_SURE = 0.5
 
 
 class InService(Headline, total=False):
@@ -45,6 +48,11 @@ class NearCopies(TypedDict):
     # Of the test rows.
     share: float
     others: Headline | None
+
+
+class Promise(Sureness):
+    # What to do, if few answers are sure.
+    advice: str | None
 
 
 class Summary(TypedDict, total=False):
@@ -73,6 +81,8 @@ class Summary(TypedDict, total=False):
     classes: list[str]
     fingerprint: str
     goal: Goal
+    encoders: list[Provenance]
+    sure: Promise
     test: Scores
     near_copies: NearCopies | None
     in_service: InService | None
@@ -112,6 +122,8 @@ def summarise(
         "classes": card["classes"],
         "fingerprint": card["fingerprint"],
         "goal": goal_of(card),
+        "encoders": card["encoders"],
+        "sure": _promise(card["sure"], scores[view_name(TEST)]),
         "test": _of_model(scores, TEST),
         "near_copies": near if near_copies >= MANY_NEAR_COPIES else None,
         "in_service": _in_service(scores, TEST, version),
@@ -148,14 +160,16 @@ def goal_name(summary: Summary) -> str:
     return "macro-F1" if summary.get("goal") == "macro_f1" else measure_name(summary)
 
 
-def varied_settings(trials: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """For each trial, the settings that tell it from the other trials of its family."""
-
-    def varies(trial: dict[str, Any], key: str) -> bool:
-        peers = (other for other in trials if other["model"] == trial["model"])
-        return any(other["settings"][key] != trial["settings"][key] for other in peers)
-
-    return [{k: v for k, v in trial["settings"].items() if varies(trial, k)} for trial in trials]
+def _promise(rule: Sureness, test: Scores) -> Promise:
+    asked = f"a precision of {100 * rule['precision']:g}%"
+    fix = "Train on more rows or a stronger model, or ask for less with --precision."
+    advice = None
+    if rule["least_confidence"] is None:
+        rows = f"the {rule['held_out_rows']:,} held-out rows"
+        advice = f"No answer is sure, since {rows} cannot promise {asked}. {fix}"
+    elif test["sure"]["share"] < _FEW_SURE:
+        advice = f"Few answers are sure at {asked}. {fix}"
+    return {**rule, "advice": advice}  # type: ignore[typeddict-item]
 
 
 def _advice(decision: Decision) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import atomic
+from ..evaluation.card import title_of
 from ..models import Family
 from ..models.blend import family_of
 
@@ -37,11 +38,7 @@ class Trial:
 
     @property
     def title(self) -> str:
-        """What it competes as: each encoder stands for itself, beside the other families."""
-        layers = self.settings.get("layers")
-        return self.settings.get("encoder", self.model) + (
-            "" if layers is None else f", {layers} layers"
-        )
+        return title_of(self.model, self.settings)
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.name != "held_out"]

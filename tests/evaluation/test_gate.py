@@ -15,6 +15,7 @@ from textmill.pipeline.beam_options import beam_options
 
 def table(labels, model, **more):
     columns = {"split": "test", "labeler": "", "slice_0": "all"}
+    columns |= {"confidence": 0.9, "sure": True}
     columns |= {"unseen_by_in_service": True, "unseen_by_best": True}
     columns |= {"key": range(len(labels)), "position": range(len(labels))}
     return pd.DataFrame(columns | {"label": labels, "model": model} | more)

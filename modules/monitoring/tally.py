@@ -1,0 +1,103 @@
+"""Scores several versions on the same labelled rows, a batch at a time."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import fisher_exact
+
+from ..evaluation.reliability import Reliability
+from ..evaluation.scores import Scores
+from ..evaluation.scoring import counted_groups, scores_of
+from ..report.details import ROWS_SHOWN, shortened
+from .copies import Copies
+
+# A version that does better on the rows that it may have learnt, with this chance, did learn some.
+_LEARNT_CHANCE = 0.05
+
+
+class Answers(NamedTuple):
+    classes: np.ndarray
+    confidences: np.ndarray
+    sure: np.ndarray
+
+
+class Batch(NamedTuple):
+    texts: np.ndarray
+    keys: np.ndarray
+    labels: np.ndarray
+    # By version.
+    answers: Mapping[int, Answers]
+
+    def where(self, kept: np.ndarray) -> "Batch":
+        answers = {n: Answers(*(part[kept] for part in each)) for n, each in self.answers.items()}
+        return Batch(self.texts[kept], self.keys[kept], self.labels[kept], answers)
+
+
+class VersionTally:
+    def __init__(self) -> None:
+        self.cells: Counter[tuple[str, str]] = Counter()
+        self.reliability = Reliability()
+        self.mistakes: list[dict[str, Any]] = []
+        # Of the different texts: those that it gets right, those that it alone does and not the
+        # newest version, and the reverse.
+        self.right = self.wins = self.losses = 0
+
+    def details(self) -> dict[str, Any]:
+        """As a run's report has them."""
+        wrong = sum(rows for (label, answer), rows in self.cells.items() if label != answer)
+        return {
+            "confusion": [[*pair, rows] for pair, rows in sorted(self.cells.items())],
+            "mistakes": {"count": wrong, "rows": self.mistakes},
+            "reliability": self.reliability.curves(),
+        }
+
+
+class Tally:
+    def __init__(self, versions: list[int]) -> None:
+        self.versions = {number: VersionTally() for number in versions}
+        self._copies, self._texts = Copies(), 0
+
+    @property
+    def rows(self) -> int:
+        return self._copies.rows
+
+    def add(self, batch: Batch) -> None:
+        is_first = self._copies.add(batch.keys) == 1
+        self._texts += int(is_first.sum())
+        newest = batch.answers[max(self.versions)].classes == batch.labels
+        for number, tally in self.versions.items():
+            answers = batch.answers[number]
+            right = answers.classes == batch.labels
+            tally.cells.update(zip(batch.labels, answers.classes, strict=True))
+            tally.reliability.add(right, answers.confidences, answers.sure)
+            tally.right += int(np.sum(is_first & right))
+            tally.wins += int(np.sum(is_first & right & ~newest))
+            tally.losses += int(np.sum(is_first & ~right & newest))
+            mistakes = compress(
+                zip(batch.texts, batch.labels, *answers, strict=True), is_first & ~right
+            )
+            tally.mistakes += (
+                {"text": shortened(text), "label": label, "model": said, "confidence": float(level)}
+                for text, label, said, level, _ in mistakes
+            )
+            tally.mistakes.sort(key=lambda row: -row["confidence"])
+            del tally.mistakes[ROWS_SHOWN:]
+
+    def scores(self, version: int) -> Scores:
+        tally, evidence = self.versions[version], self._copies.effective_rows()
+        scores = scores_of(tally.cells, counted_groups(tally.cells), evidence)
+        scores.update(tally.reliability.scores(evidence))  # type: ignore[typeddict-item]
+        return scores
+
+    def shows_learning(self, version: int, held_out: "Tally") -> bool:
+        """Whether the version is right more often outside `held_out`, a part of these rows."""
+        inside = held_out.versions[version].right
+        outside = self.versions[version].right - inside
+        counts = [
+            [outside, self._texts - held_out._texts - outside],
+            [inside, held_out._texts - inside],
+        ]
+        return bool(fisher_exact(np.maximum(counts, 0), "greater").pvalue < _LEARNT_CHANCE)

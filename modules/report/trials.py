@@ -1,0 +1,37 @@
+"""A run's trials, as the terminal and the report list them."""
+
+from typing import Any, NamedTuple
+
+from ..evaluation.card import title_of
+
+
+class TrialRow(NamedTuple):
+    trial: dict[str, Any]
+    title: str
+    # The settings that tell it from the other trials of that title.
+    varied: dict[str, Any]
+    # A blend's stages, each with the share of the held-out texts that it answers.
+    stages: list[tuple[str, float]]
+
+
+def described(trials: list[dict[str, Any]]) -> list[TrialRow]:
+    """The summaries of release 0.1.0 have no titles, so they are made again."""
+    titles = [title_of(trial["model"], trial["settings"]) for trial in trials]
+    settings: dict[str, list[dict[str, Any]]] = {}
+    for title, trial in zip(titles, trials, strict=True):
+        settings.setdefault(title, []).append(trial["settings"])
+    return [
+        TrialRow(trial, title, _varied(trial["settings"], settings[title]), _stages(trial))
+        for title, trial in zip(titles, trials, strict=True)
+    ]
+
+
+def _varied(ours: dict[str, Any], peers: list[dict[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in ours.items() if any(p[key] != value for p in peers)}
+
+
+def _stages(trial: dict[str, Any]) -> list[tuple[str, float]]:
+    shares = (trial["scores"] or {}).get("answered_by_stage", [])
+    stages = trial["settings"]["stages"] if shares else []
+    titles = (title_of(stage["model"], stage["settings"]) for stage in stages)
+    return list(zip(titles, shares, strict=True))
