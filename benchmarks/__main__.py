@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import (
     accuracy,
+    drift,
     false_alarms,
     inputs,
     interfaces,
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "kubeflow": interfaces.kubeflow,
     "nights": nights.nights,
     "alarms": false_alarms.false_alarms,
+    "drift": drift.drift,
     "limits": scale.limits,
     "scale": scale.growth,
 }
@@ -47,6 +49,7 @@ ON_REQUEST = (
     "kubeflow",
     "nights",
     "alarms",
+    "drift",
     "limits",
     "scale",
 )
