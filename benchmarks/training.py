@@ -13,6 +13,8 @@ from .harness import Bench, best_of, isolated, ratio
 from .whole_runs import job
 
 STEP_ROWS = 20_000
+# The peers are given no sentences.
+_POSTS_ONLY = ("--no-tune", "--set", "labeler.sentences=false")
 # Chosen on the validation rows.
 AGAINST_FASTTEXT = {
     "vocabulary": 10_000,
@@ -26,7 +28,7 @@ AGAINST_FASTTEXT = {
 
 
 def steps(bench: Bench) -> Iterator[str]:
-    workspace = bench.workspace("steps", *job(bench, STEP_ROWS), "--no-tune")
+    workspace = bench.workspace("steps", *job(bench, STEP_ROWS), *_POSTS_ONLY)
     for batch_size in (32, 128):
         rows, theirs, ours = isolated(_epochs, workspace, batch_size)
         rates = f"{rows / theirs:,.0f} against {rows / ours:,.0f} rows/s"
@@ -34,7 +36,7 @@ def steps(bench: Bench) -> Iterator[str]:
 
 
 def against_fasttext(bench: Bench) -> Iterator[str]:
-    workspace = bench.workspace("all-posts", *job(bench, 200_000), "--no-tune")
+    workspace = bench.workspace("all-posts", *job(bench, 200_000), *_POSTS_ONLY)
     files = [
         peers.write(bench.scratch / f"{splits[0]}.txt", _rows(workspace, splits), punctuation=False)
         for splits in (("train", "validation"), ("test",))

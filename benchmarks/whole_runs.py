@@ -10,6 +10,13 @@ from . import labelling as labeller
 from .harness import Bench, Finished, ratio, step_seconds, textmill, timed
 
 FEW, MANY = 2000, 100_000
+# The stock pipeline's search, in place of our default one.
+PAPERS_GRID = {
+    "labeler.sentences": "false",
+    "model.grid": "{epochs: [10, 20, 30], batch_size: [32, 64, 128]}",
+    "model.settings": "{vocabulary: 5000, dimension: 128, length: 512, negations: false, "
+    "learning_rate: 0.001, anneal: false}",
+}
 
 
 def job(bench: Bench, rows: int) -> list[object]:
@@ -40,7 +47,10 @@ def without_tuning(bench: Bench) -> Iterator[str]:
 def with_the_grid(bench: Bench) -> Iterator[str]:
     shutil.rmtree(bench.scratch / "grid", ignore_errors=True)
     theirs = stock(bench, bench.scratch / "stock-grid", 20_000, "--grid")
-    ours = textmill("run", *job(bench, 20_000), "--json", "--workspace", bench.scratch / "grid")
+    paper = [f"--set={key}={value}" for key, value in PAPERS_GRID.items()]
+    ours = textmill(
+        "run", *job(bench, 20_000), *paper, "--json", "--workspace", bench.scratch / "grid"
+    )
     yield from _compared("run with the grid, 20,000 posts", theirs, ours)
 
 

@@ -31,6 +31,7 @@ def parser() -> ArgumentParser:
     label = _command(commands, "label", "training:label", "write each row with its label")
     label.add_argument("--output", required=True, metavar="FILE", help="a .csv, .tsv or .jsonl")
     _data_options(label)
+    _workspace(label)
 
     study = _command(commands, "study", "training:study", "rerun a document's experiment")
     _data_options(study)
@@ -137,6 +138,12 @@ def _data_options(command: ArgumentParser) -> None:
         action="append",
         metavar="COLUMN",
         help="the classes (default: TextBlob's); repeat for a column of 0 and 1 for each class",
+    )
+    command.add_argument(
+        "--class",
+        action="append",
+        metavar="NAME[=DESCRIPTION]",
+        help="with no labels, a class to match the texts to; repeat for each",
     )
     command.add_argument("--limit", metavar="ROWS", help="read only the first rows")
     command.add_argument("--preset", metavar="NAME", help="reddit, stackoverflow, news or imdb")

@@ -53,6 +53,12 @@ def _rows(summary: Summary) -> Iterator[Line]:
         if reason == STRAY:
             where = f" ({names(rows['stray_classes'])})"
         yield "", f"{count:,} left out: {reason.replace('_', ' ')}{where}"
+    if (sentences := rows.get("sentences")) and sentences["added"]:
+        kind = (
+            "learnt only from {added:,} clearly polar" if sentences["alone"] else "added {added:,}"
+        )
+        line = kind + " sentences of {rows:,} training rows; {left_out:,} others left out"
+        yield "", line.format(**sentences)
     if (conflicts := rows.get("conflicts")) and conflicts["texts"]:
         yield "", f"texts with conflicting labels: {conflicts['texts']:,}"
 

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from contextlib import nullcontext
 
 from ..modules import sources
 from ..modules.errors import InputError
@@ -10,6 +11,7 @@ from ..modules.terminal import printable, say
 from ..pipeline import local
 from ..pipeline.checks import checked
 from ..pipeline.study import study as run_study
+from ..pipeline.workspace import Workspace
 from . import results
 from .main import DONE, REJECTED
 from .options import config_from, inputs_of
@@ -49,7 +51,10 @@ def label(options: Namespace) -> None:
         say(f"note: {note}")
     from ..modules.labelers.rows import write_labels
 
-    written = write_labels(config.data, config.labeler, options.output)
+    # A function that takes lists keeps its answers there, and a run then finds them.
+    workspace = Workspace(config.workspace)
+    with workspace.locked() if config.labeler.batch_size else nullcontext():
+        written = write_labels(config.data, config.labeler, options.output, workspace.answers)
     counts = [f"{rows:,} {name}" for name, rows in written.classes.most_common()]
     if len(counts) > _CLASSES_SHOWN:
         counts[_CLASSES_SHOWN:] = ["…"]

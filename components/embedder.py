@@ -1,5 +1,7 @@
 """Embedder: each training row's vectors from each encoder that the Tuner will try, on Beam."""
 
+import io
+
 import numpy as np
 from tfx import types
 from tfx.dsl.components.base import base_beam_executor, executor_spec
@@ -37,8 +39,11 @@ class Executor(base_beam_executor.BaseBeamExecutor):
             cache = filled_cache(self, reading, pretrained, files, config)
             for shard in files:
                 (path := reading.path_in(artifact, shard)).parent.mkdir(parents=True, exist_ok=True)
-                with shards.opened(path, "w") as file:
-                    np.save(file, cache.vectors_of(list(shards.texts([shard], TEXT))))
+                # Through memory, since NumPy cannot write to a bucket's file.
+                np.save(
+                    content := io.BytesIO(), cache.vectors_of(list(shards.texts([shard], TEXT)))
+                )
+                path.write_bytes(content.getvalue())
             index[reading.key] = pretrained.provenance
         write_json(artifact / INDEX, index)
 

@@ -12,6 +12,7 @@ from tfx.dsl.components.base import executor_spec
 from tfx.types.standard_artifacts import TunerResults
 from tfx.utils import path_utils
 
+from ..modules.data.manifest import Manifest
 from ..modules.models.blend import family_of
 from ..modules.report.telling_words import telling_words
 from ..modules.tasks.sureness import SureRule
@@ -34,7 +35,13 @@ class Executor(executor.GenericExecutor):
         name, goal = settings.pop("model"), settings.pop("goal")
         tried = winners_logits(folder(inputs, "tuner_results"))
         family, predictor, curve, held_out = final_fit.fit(
-            family_of(name, settings), train, validation, tried, seed=config["seed"], goal=goal
+            family_of(name, settings),
+            train,
+            validation,
+            tried,
+            seed=config["seed"],
+            goal=goal,
+            is_student=Manifest.load(folder(inputs, "examples")).is_student,
         )
         # The validation rows had no part in the vocabulary.
         familiarity = Familiarity.of(len(train.graph.words), validation.batches())

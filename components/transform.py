@@ -17,7 +17,7 @@ from tfx.types.standard_artifacts import Schema
 from tfx.utils import io_utils
 
 from ..modules.data import shard_jobs, shards
-from ..modules.data.manifest import TEXT, TRAIN, VALIDATION, Manifest, digest
+from ..modules.data.manifest import SENTENCES, TEXT, TRAIN, VALIDATION, Manifest, digest
 from ..modules.text.encoding import encode_shard
 from ..modules.text.language import is_english
 from ..modules.text.preprocessing import preprocessing_fn
@@ -48,12 +48,16 @@ class Executor(executor.Executor):
         )
         manifest.lineage = digest(manifest.lineage, config)
         graph = str(folder(outputs, GRAPH))
+        # To the steps that follow, sentences are training rows like any other.
+        targets = {TRAIN: TRAIN, SENTENCES: TRAIN, VALIDATION: VALIDATION}
+        if manifest.sentences.alone:
+            del targets[TRAIN]
         jobs = [
-            (graph, manifest.lineage, path, split_folder(outputs, ENCODED, split) / path.name)
-            for split in (TRAIN, VALIDATION)
+            (graph, manifest.lineage, path, split_folder(outputs, ENCODED, target) / path.name)
+            for split, target in targets.items()
             for path in shards.paths(split_folder(inputs, "examples", split))
         ]
-        rows = manifest.rows(TRAIN) + manifest.rows(VALIDATION)
+        rows = sum(map(manifest.rows, targets)) + manifest.sentences.added
         sizes = shard_jobs.run(
             self._make_beam_pipeline(), encode_shard, jobs, scratch, title="encoding", rows=rows
         )

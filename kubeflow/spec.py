@@ -59,6 +59,7 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
         # The Tuner needs a local folder, and on Vertex AI its scratch folder is in the bucket.
         trials="/tmp/textmill-trials" if target == VERTEX else None,
         vectors=_vectors(config),
+        answers=f"{config.kubeflow.folder}/cache/answers",
         parameter=lambda name, value: RuntimeParameter(name, ptype=type(value)),
     )
     pipeline = Pipeline(

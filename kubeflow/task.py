@@ -13,10 +13,12 @@ from typing import Any
 import yaml
 from etils import epath
 
+from ..components.embedder import Vectors
 from ..components.report import RunReport
 from . import display, preflight
 
 Message = dict[str, Any]
+_OWN_TYPES = {kind.TYPE_NAME: kind for kind in (RunReport, Vectors)}
 
 
 def run_task(options: argparse.Namespace, beam: list[str], scratch: Path) -> None:
@@ -72,11 +74,12 @@ def _set_aside_kubeflows_outputs(outputs: Message) -> Message:
 def _restore_types(task: Message, declared: Message) -> None:
     for key, artifacts in task["inputs"].get("artifacts", {}).items():
         _only(artifacts)["type"] = declared["artifacts"][key]["artifactType"]
-    for artifact in map(_only, task["outputs"]["artifacts"].values()):
+    both = [*task["inputs"].get("artifacts", {}).values(), *task["outputs"]["artifacts"].values()]
+    for artifact in map(_only, both):
         # TFX allows one dot in a custom type's name, and yet imports the class by that name.
         schema = yaml.safe_load(artifact["type"].get("instanceSchema", "{}"))
-        if schema.get("title", artifact["type"].get("schemaTitle")) == RunReport.TYPE_NAME:
-            artifact["type"] = {"schemaTitle": f"{RunReport.__module__}.{RunReport.__name__}"}
+        if kind := _OWN_TYPES.get(schema.get("title", artifact["type"].get("schemaTitle"))):
+            artifact["type"] = {"schemaTitle": f"{kind.__module__}.{kind.__name__}"}
 
 
 def _run_tfx(task: Message, options: argparse.Namespace, beam: list[str]) -> Message:

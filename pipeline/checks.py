@@ -13,7 +13,11 @@ from .workspace import Workspace
 def checked(config: Config) -> tuple[Config, sources.Description]:
     if not config.data.address:
         raise InputError("Name the DATA to learn from: a file, a folder, tfds:NAME or `sample`.")
-    description = sources.describe(config.data)
+    config, description = config.with_named_classes(), sources.describe(config.data)
+    if description.labelled and config.labeler.classes:
+        raise InputError(
+            "--class is for data with no labels, and these rows have some. Drop --class or --label."
+        )
     if not description.labelled:
         labelers.check(config.labeler)
     try:

@@ -104,6 +104,16 @@ class Config(Section):
         }
         return cls.load(overrides=overrides | {"data.address": data})
 
+    def with_named_classes(self) -> "Config":
+        """With `--class` the model is an encoder by default, and shares the labeler's vectors."""
+        if not self.labeler.classes:
+            return self
+        model = self.model.model_copy(update={"name": self.model.name or "encoder"})
+        chosen = [model.settings["encoder"]] if "encoder" in model.settings else []
+        encoders = self.labeler.encoders or tuple(chosen)
+        labeler = self.labeler.model_copy(update={"encoders": encoders})
+        return self.model_copy(update={"model": model, "labeler": labeler})
+
 
 class _Loader(yaml.SafeLoader):
     """Leaves values as text for the config to read: YAML makes 1 of `01` and False of `no`."""

@@ -83,6 +83,7 @@ def execute(
         study=study,
         trials=trials,
         vectors=str(workspace.vectors),
+        answers=str(workspace.answers),
         fingerprints=known,
     )
     with closing(inputs):

@@ -38,6 +38,7 @@ def build(
     study: str | None = None,
     trials: str | None = None,
     vectors: str | None = None,
+    answers: str | None = None,
     fingerprints: Mapping[str, str] | None = None,
     parameter: Callable[[str, Any], Any] = lambda _name, value: value,
 ) -> list[BaseComponent]:
@@ -45,6 +46,7 @@ def build(
 
     A `study` ends after Transform in a step of its own, and has no serving folder.
     """
+    config = config.with_named_classes()
     values = config.model_dump(mode="json")
     # Only the Trainer reads it, so a new one repeats no search.
     del values["model"]["precision"]
@@ -57,8 +59,14 @@ def build(
     ingest = ExampleGen(
         part("ExampleGen", "data", "split"), address=chosen["address"], limit=chosen["limit"]
     )
+    # A study follows its document, and given labels have no labeler to ask.
+    sentences = (
+        None if study or config.data.label else config.labeler.sentence_use(config.model.name)
+    )
+    embedding = {VECTORS: vectors, "local": not config.beam}
     label = Labeler(
-        part("Labeler", "labeler", local=not config.beam), examples=ingest.outputs["examples"]
+        part("Labeler", "labeler", sentences=sentences, answers=answers, **embedding),
+        examples=ingest.outputs["examples"],
     )
     examples = label.outputs["labelled"]
     statistics = statistics_gen(examples)
@@ -81,7 +89,7 @@ def build(
         return [*preparation, Study(design, labelled=examples, **encoded)]
 
     if config.model.may_embed:
-        settings = part("Embedder", "model", vectors=vectors, local=not config.beam)
+        settings = part("Embedder", "model", **embedding)
         preparation.append(embed := Embedder(settings, examples=encoded["examples"]))
         encoded[VECTORS] = embed.outputs[VECTORS]
     tune = Tuner(part("Tuner", "model", trials=trials), **encoded)

@@ -5,10 +5,7 @@ from typing import Any
 PRESETS: dict[str, dict[str, Any]] = {
     "reddit": {
         "data": {"address": "tfds:reddit"},
-        "model": {
-            "name": "embedding",
-            "grid": {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]},
-        },
+        "model": {"name": "embedding"},
     },
     "stackoverflow": {"model": {"name": "bag_of_words"}},
     "news": {

@@ -37,6 +37,8 @@ class Workspace:
         self.trials = self.cache / "trials"
         self.vectors = self.cache / "vectors"
         self.frames = self.cache / "frames"
+        # A labelling function's answers may have been paid for, so `prune` leaves them.
+        self.answers = self.cache / "answers"
         self.metadata = self.cache / "metadata.sqlite"
 
     @classmethod

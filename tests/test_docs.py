@@ -14,7 +14,9 @@ from textmill.pipeline import Config
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a network, a cluster or the public data, or do not end.
-ONLY_PARSED = re.compile(r"--preset|bigquery:|textmill (kubeflow|serve|rollback)")
+ONLY_PARSED = re.compile(
+    r"--preset|--class|--model encoder|bigquery:|textmill (kubeflow|serve|rollback)"
+)
 
 
 def blocks(page, language):

@@ -7,7 +7,18 @@ from difflib import get_close_matches
 from ..errors import InputError
 from . import strays
 from .findings import LEFT_OUT, Anomaly, grave, names, rename_option, warning
-from .manifest import ABSTAINED, BLANK_LABEL, GOLD, SPLITS, STRAY, TEST, TRAIN, VALIDATION, Manifest
+from .manifest import (
+    ABSTAINED,
+    BEYOND_SAMPLE,
+    BLANK_LABEL,
+    GOLD,
+    SPLITS,
+    STRAY,
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Manifest,
+)
 
 MAX_CLASSES = 2000
 MIN_ROWS = {TRAIN: 10, VALIDATION: 1, TEST: 2}
@@ -51,7 +62,8 @@ def check_usable(manifest: Manifest) -> None:
         if unknown:
             raise InputError(
                 f"The {split} rows have classes that the training data lacks: {names(unknown)}. "
-                f"The training classes are {names(classes)}. Match them with data.rename."
+                f"The training classes are {names(classes)}. "
+                + (_unmatched(manifest) or "Match them with data.rename.")
             )
 
 
@@ -69,7 +81,10 @@ def find(manifest: Manifest) -> Iterator[Anomaly]:
     counts = manifest.class_counts(*SPLITS)
     if rare := [name for name, rows in counts.items() if rows < RARE_CLASS_ROWS]:
         yield warning("rare_classes", f"Fewer than {RARE_CLASS_ROWS} rows for {names(rare)}.")
-    yield from _misspelt(counts)
+    if unmatched := _unmatched(manifest):
+        yield warning("unmatched_classes", unmatched)
+    if not _named_classes(manifest):
+        yield from _misspelt(counts)
     if texts := manifest.conflicts.texts:
         yield warning(
             "conflicting_labels",
@@ -78,8 +93,21 @@ def find(manifest: Manifest) -> Iterator[Anomaly]:
         )
 
 
+def _named_classes(manifest: Manifest) -> list[str]:
+    """Those of `--class`, under the names that the model knows them by."""
+    return [manifest.rename.get(name, name) for name in (manifest.labeler or {}).get("classes", ())]
+
+
+def _unmatched(manifest: Manifest) -> str | None:
+    if missing := set(_named_classes(manifest)) - set(manifest.classes):
+        return f"No text was matched to {names(missing)}. Describe it, as --class NAME=DESCRIPTION."
+    return None
+
+
 def _left_out(manifest: Manifest) -> Iterator[Anomaly]:
-    unusable = {why: n for why, n in manifest.skipped.items() if not why.startswith("repeats_")}
+    # With named classes, the share on which the labeler abstains is a setting.
+    meant = ("repeats_", BEYOND_SAMPLE, *([ABSTAINED] if _named_classes(manifest) else []))
+    unusable = {why: n for why, n in manifest.skipped.items() if not why.startswith(meant)}
     # Those are the rows still to be labelled. `changes.missing_labels` notices a sudden rise.
     unusable.pop(BLANK_LABEL, None)
     share = sum(unusable.values()) / manifest.read

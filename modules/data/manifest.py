@@ -10,6 +10,8 @@ from pydantic import BaseModel
 
 TRAIN, VALIDATION, TEST, GOLD = "train", "validation", "test", "gold"
 SPLITS = (TRAIN, VALIDATION, TEST)
+# Beside the splits: sentences of the training texts, which Transform adds to the training rows.
+SENTENCES = "sentences"
 
 # Columns of the examples. LABELER, in the gold split only, is the labeler's own answer.
 # KEY is a 64-bit hash of the text, which its copies share.
@@ -20,6 +22,8 @@ PLACE = "place"
 UNLABELLED, BLANK_LABEL = "unlabelled", "blank_label"
 # Reasons to skip a row: the labeler gave it no class, or its class is a stray one.
 ABSTAINED, STRAY = "labeler_abstained", "stray_class"
+# Another: it is held out, and more than an encoder can score in good time.
+BEYOND_SAMPLE = "beyond_the_encoders_sample"
 _FILE_NAME = "manifest.json"
 # A file that a step leaves in an artifact that must not be reused, as it may do better next time.
 PROVISIONAL = "provisional"
@@ -62,6 +66,17 @@ class Conflicts(BaseModel):
     examples: list[int] = []
 
 
+class Sentences(BaseModel):
+    """The sentences that a labeler also labelled. They are no rows of the data."""
+
+    # How many training rows were cut up, and how many of their sentences were and were not used.
+    rows: int = 0
+    added: int = 0
+    left_out: int = 0
+    # Whether the model learns from them alone, and not from the training rows too.
+    alone: bool = False
+
+
 class Manifest(BaseModel):
     source: str
     notes: list[str]
@@ -87,6 +102,7 @@ class Manifest(BaseModel):
     counts: dict[str, dict[str, int]] = {}
     strays: dict[str, Stray] = {}
     conflicts: Conflicts = Conflicts()
+    sentences: Sentences = Sentences()
     # From Transform on: the words, bytes and language of the training and validation rows.
     words: int = 0
     text_bytes: int = 0
@@ -111,6 +127,11 @@ class Manifest(BaseModel):
         return sorted(self.class_counts(TRAIN, VALIDATION))
 
     @property
+    def is_student(self) -> bool:
+        """Whether the model is to beat its labeler, rather than to copy it."""
+        return self.sentences.alone
+
+    @property
     def stray_rows(self) -> dict[str, int]:
         """How many rows of each stray class were left out."""
         return {name: s.rows_left_out for name, s in self.strays.items() if s.rows_left_out}
@@ -124,4 +145,5 @@ class Manifest(BaseModel):
             "skipped_at": self.skipped_at,
             "stray_classes": self.stray_rows,
             "conflicts": self.conflicts.model_dump(exclude={"examples"}),
+            "sentences": self.sentences.model_dump(),
         }

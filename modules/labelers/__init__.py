@@ -1,6 +1,15 @@
-"""Labels for texts that have none: from TextBlob, VADER or the user's own function."""
+"""Labels for texts that have none: from TextBlob, VADER, class names or the user's own function."""
 
-from .answers import check, files, fingerprint, label_texts
+from .answers import check, files, fingerprint, label_texts, labeler_of
+from .protocol import Labeler
 from .settings import LabelerSettings
 
-__all__ = ["LabelerSettings", "check", "files", "fingerprint", "label_texts"]
+__all__ = [
+    "Labeler",
+    "LabelerSettings",
+    "check",
+    "files",
+    "fingerprint",
+    "label_texts",
+    "labeler_of",
+]

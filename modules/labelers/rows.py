@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +14,9 @@ from etils import epath
 from .. import sources
 from ..data import shards
 from ..data.manifest import ABSTAINED, GOLD, LABEL, LABELER, TEXT
-from . import LabelerSettings, label_texts
+from .answers import label_texts, labeler_of
+from .protocol import Labeler
+from .settings import LabelerSettings
 
 _NO_LABEL = ""
 
@@ -24,18 +27,23 @@ def repays_processes(settings: LabelerSettings | None, rows: int) -> bool:
 
 
 def label_shard(
-    settings: LabelerSettings | None, split: str, source: epath.Path, target: epath.Path
+    settings: LabelerSettings | None,
+    split: str,
+    source: epath.Path,
+    target: epath.Path,
+    labeler: Labeler | None = None,
 ) -> tuple[dict[str, int], int]:
     """Writes the labelled rows. Returns the count of each class and of the rows left out.
 
     Without `settings` the given labels pass through. Gold rows always keep people's labels.
+    A worker is sent no `labeler`, and makes its own.
     """
     counts: Counter[str] = Counter()
 
     def labelled() -> Iterator[dict[str, pa.Array]]:
         for batch in shards.read([source]):
             if settings:
-                answers, _ = label_texts(settings, shards.as_text(batch[TEXT]))
+                answers, _ = label_texts(settings, shards.as_text(batch[TEXT]), labeler)
                 column = shards.strings([answer or _NO_LABEL for answer in answers])
                 batch[LABELER if split == GOLD else LABEL] = column
             counts.update(shards.as_text(batch[LABEL]))
@@ -55,10 +63,13 @@ class Written:
     first_at: dict[str, str] = field(default_factory=dict)
 
 
-def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: str) -> Written:
+def write_labels(
+    data: sources.DataSettings, settings: LabelerSettings, output: str, cache: Path | None = None
+) -> Written:
     """Writes one row for each row of the data. One that a run would skip gets no label."""
     description, rows = sources.open_rows(data, held_out=False)
     written = Written()
+    labeler = None if description.labelled else _labeler_for(data, settings, cache)
 
     def table() -> Iterator[tuple[Any, ...]]:
         while batch := list(islice(rows, 2048)):
@@ -66,7 +77,7 @@ def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: s
             if description.labelled:
                 answers, more = [row.label for row in batch], []
             else:
-                answers, scores = label_texts(labeler, texts)
+                answers, scores = label_texts(settings, texts, labeler)
                 more = [scores]
             labels = [None if row.skip else a for row, a in zip(batch, answers, strict=True)]
             labels = [label and data.rename.get(label, label) for label in labels]
@@ -79,3 +90,14 @@ def write_labels(data: sources.DataSettings, labeler: LabelerSettings, output: s
     columns = [TEXT, LABEL] if description.labelled else [TEXT, LABEL, "polarity"]
     sources.write_table(output, columns, table(), named_by_user=True)
     return written
+
+
+def _labeler_for(
+    data: sources.DataSettings, settings: LabelerSettings, cache: Path | None
+) -> Labeler:
+    if not settings.classes:
+        return labeler_of(settings, cache)
+    from . import classes
+
+    _, rows = sources.open_rows(data, held_out=False)
+    return classes.matcher_for(settings, [row.text for row in rows])

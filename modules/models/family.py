@@ -36,18 +36,24 @@ class Size(NamedTuple):
     # How many times each trial is trained, and whether encoders take their part of the time.
     folds: int = 1
     beside_encoders: bool = False
+    # How many of the rows are sentences of others, and whether the model is to beat its labeler.
+    sentences: int = 0
+    is_student: bool = False
 
     @classmethod
     def of(cls, manifest: Manifest) -> Size:
         counts = manifest.class_counts(TRAIN, VALIDATION)
+        whole = manifest.rows(VALIDATION) if manifest.sentences.alone else counts.total()
         return cls(
-            rows=counts.total(),
+            rows=whole + manifest.sentences.added,
             words=manifest.words,
             bytes=manifest.text_bytes,
             classes=len(counts),
             has_labels=manifest.has_labels,
             english=manifest.english,
             commonest=max(counts.values()) / counts.total(),
+            sentences=manifest.sentences.added,
+            is_student=manifest.is_student,
         )
 
 

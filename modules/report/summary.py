@@ -23,6 +23,13 @@ from ..evaluation.scores import (
 
 # Under this share of sure answers, the user is told how to get more.
 _FEW_SURE = 0.5
+_LABELERS = {"textblob": "TextBlob", "vader": "VADER", "classes": "the class names"}
+_TRY_A_STUDENT = (
+    "A model can be right more often than TextBlob: add --model encoder, in a new --workspace."
+)
+_IS_A_STUDENT = (
+    "It is meant to differ from its labeler. Pass --gold to see which is right more often."
+)
 
 
 class InService(Headline, total=False):
@@ -108,7 +115,7 @@ def summarise(
     near: NearCopies = {"share": near_copies, "others": _headline(scores, TEST, NOVEL)}
     return {
         **outcome,
-        "advice": _advice(decision),
+        "advice": _advice(decision) or _beyond_agreement(manifest),
         "forced": card["forced"],
         "allowed": card["allowed"],
         "checks": card["checks"],
@@ -152,7 +159,7 @@ def measure_name(summary: Summary) -> str:
     if not summary["labeler"]:
         return "accuracy"
     name = summary["labeler"]["name"]
-    return "agreement with " + {"textblob": "TextBlob", "vader": "VADER"}.get(name, name)
+    return "agreement with " + _LABELERS.get(name, name)
 
 
 def goal_name(summary: Summary) -> str:
@@ -177,6 +184,12 @@ def _advice(decision: Decision) -> list[str]:
         return []
     failed = [check["name"] for check in decision["blocking"]]
     return [checks.what_stays(decision["compared_with"]), *checks.remedies(failed)]
+
+
+def _beyond_agreement(manifest: Manifest) -> list[str]:
+    if manifest.is_student:
+        return [] if manifest.rows(GOLD) else [_IS_A_STUDENT]
+    return [_TRY_A_STUDENT] if (manifest.labeler or {}).get("name") == "textblob" else []
 
 
 def _headline(scores: Mapping[str, Scores], split: str, kind: str) -> Any:

@@ -16,7 +16,7 @@ class Design(NamedTuple):
 
 def _reddit() -> Design:
     grid = product((10, 20, 30), (32, 64, 128))
-    return Design([Embedding(epochs=epochs, batch_size=batch) for epochs, batch in grid])
+    return Design([Embedding(epochs=n, batch_size=size, restarts=0) for n, size in grid])
 
 
 def _stackoverflow() -> Design:

@@ -1,5 +1,6 @@
 """Tells English from other languages, well enough to choose an encoder."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +27,13 @@ def kinds_of(vocabulary: Sequence[str]) -> np.ndarray:
         return FOREIGN if word[:1].isalpha() and not word.isascii() else known.get(word, NEITHER)
 
     return np.array([*[NEITHER] * FIRST_WORD, *map(kind, vocabulary)], np.int8)
+
+
+def are_english(texts: Sequence[str]) -> bool:
+    """For raw texts, before Transform has counted their words."""
+    words = [word for text in texts for word in re.findall(r"\w+", text[:300].lower())]
+    english, foreign, _ = np.bincount(kinds_of(words), minlength=3).tolist()
+    return is_english(english=english, foreign=foreign, words=len(words))
 
 
 def is_english(*, english: int, foreign: int, words: int) -> bool:

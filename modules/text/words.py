@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import tensorflow as tf
 
+from . import negation
 from .settings import FIRST_WORD, PADDING, UNKNOWN
 from .tokens import Tokens
 
@@ -22,6 +23,13 @@ class WordReader:
     stop_words: bool = False
     stems: str | None = None
     bigrams: int = 0
+    # Whether a negated word has an id of its own: its usual one, plus `size`.
+    negations: bool = False
+
+    @property
+    def word_ids(self) -> int:
+        """How many ids stand for single words. Those of pairs follow."""
+        return 2 * self.size if self.negations else self.size
 
     @property
     def table(self) -> np.ndarray:
@@ -34,9 +42,15 @@ class WordReader:
         ids = tokens.ids
         if self.stop_words or self.stems:
             ids = tf.gather(self.table, ids)
-        tokens = tokens._replace(ids=tf.where(ids < self.size, ids, tf.cast(UNKNOWN, tf.int64)))
+        own = tf.where(ids < self.size, ids, tf.cast(UNKNOWN, tf.int64))
+        if self.negations:
+            negated = negation.places(tokens, self.vocabulary)
+            own = tf.tensor_scatter_nd_add(
+                own, negated[:, tf.newaxis], tf.fill(tf.shape(negated), np.int64(self.size))
+            )
+        tokens = tokens._replace(ids=own)
         if self.stop_words:
-            tokens = tokens.keep(tokens.ids != _DROPPED).renumbered()
+            tokens = tokens.keep(ids != _DROPPED).renumbered()
         if self.length and blank and not self.bigrams:
             return tokens._replace(
                 ids=tokens.ids * tf.cast(tokens.positions < self.length, tf.int64)
@@ -61,7 +75,7 @@ class WordReader:
     def _with_bigrams(self, tokens: Tokens) -> Tokens:
         """Puts before each word but the first the hash of it and the word before."""
         pairs = tf.concat([tf.constant([PADDING], tf.int64), tokens.ids], 0)[:-1] * 2_000_003
-        hashed = self.size + (pairs + tokens.ids) * 104_729 % 2_147_483_647 % self.bigrams
+        hashed = self.word_ids + (pairs + tokens.ids) * 104_729 % 2_147_483_647 % self.bigrams
         hashed = tf.where(tokens.positions > 0, hashed, tf.cast(_DROPPED, tf.int64))
 
         def interleave(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:

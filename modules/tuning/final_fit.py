@@ -37,10 +37,14 @@ def fit(
     *,
     seed: int,
     goal: str,
+    is_student: bool = False,
 ) -> Final:
     """`tried` is what the family's trial gave, after its temperature."""
     corpus, kept_back = train.joined(validation), None
-    if tried is None:
+    if is_student:
+        # It learns only from what its labeler is sure of, and the validation rows are not that.
+        corpus, kept_back = train, validation if tried is None else None
+    elif tried is None:
         kept = validation.fold_numbers(max(1, round(len(validation) / _CALIBRATION_ROWS))) == 0
         kept_back = validation.subset(kept)
         corpus = corpus.subset(np.concatenate([np.ones(len(train), bool), ~kept]))

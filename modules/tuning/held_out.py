@@ -19,6 +19,8 @@ _MOST_BYTES, _MOST_WORK = 3e6, 1.2e8
 
 def folds_for(size: Size, validation_share: float) -> int:
     """How many of the five folds to train on. 1 means the validation rows instead."""
+    if size.sentences:
+        return 1  # A held-out row would be learnt from through its sentences.
     telling = size.rows * (1 - size.commonest)
     if telling * validation_share >= _ENOUGH_VALIDATION_ROWS or size.bytes > _MOST_BYTES:
         return 1

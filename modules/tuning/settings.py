@@ -79,7 +79,9 @@ class ModelSettings(Section):
         return key in self._chosen
 
     def goal_for(self, size: Size) -> str:
-        return self.goal or ("macro_f1" if size.commonest >= _UNEVEN else "accuracy")
+        # A student does not share its labeler's leaning to one class, and must not be held to it.
+        is_uneven = size.commonest >= _UNEVEN or size.is_student
+        return self.goal or ("macro_f1" if is_uneven else "accuracy")
 
     @property
     def may_embed(self) -> bool:

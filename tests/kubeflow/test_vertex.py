@@ -11,7 +11,7 @@ import bucket
 import pytest
 import tensorflow as tf
 from etils import epath
-from made_up import tickets, write_csv
+from made_up import TOPICS, tickets, write_csv
 from textmill.kubeflow import entry_point
 from textmill.serving import Classifier
 
@@ -27,8 +27,8 @@ class Vertex:
         self.mount.mkdir()
         write_csv(self.mount / "tickets.csv", tickets())
 
-    def compile(self, *options):
-        data = ("tickets.csv", "--text=body", "--label=team", "--target=vertex")
+    def compile(self, *options, labels=("--label=team",)):
+        data = ("tickets.csv", "--text=body", *labels, "--target=vertex")
         file = self._compiled(*data, "--set=kubeflow.folder=/gcs/bucket", *options)
         text = file.read_text().replace("/gcs/bucket", str(self.mount))
         file.write_text(text.replace("/tmp/textmill-trials", str(self.mount / "trials")))
@@ -92,6 +92,23 @@ def test_every_task_works_on_addresses_in_a_bucket(vertex):
     assert Classifier(vertex.mount).predict("refund my invoice").label == "billing"
     assert not (vertex.mount / "file:").exists(), "an address was taken for a local path"
     assert os.environ["HF_HOME"] == str(vertex.mount / "cache/huggingface")
+
+
+@pytest.mark.parametrize("by_names", [True, False], ids=["class names", "student"])
+def test_a_labeler_and_the_embedder_work_in_a_bucket(vertex, encoder_folder, by_names):
+    moods = ("Great", "Awful")
+    rows = [{"body": f"{moods[n % 2]} {n}. {row['body']}"} for n, row in enumerate(tickets(200))]
+    write_csv(vertex.mount / "tickets.csv", rows)
+    labels = [f"--class={name}" for name in TOPICS] if by_names else ["--model=encoder"]
+    vertex.compile(f"--set=model.settings.encoder={encoder_folder}", labels=labels)
+    needs = {name: task.get("dependentTasks", []) for name, task in vertex.tasks.items()}
+    steps = list(TopologicalSorter(needs).static_order())
+    kept = {}
+    for name in steps[: steps.index("Trainer") + 1]:
+        assert vertex.run(name) == 0
+        kept[name] = sorted(vertex.mount.glob("cache/vectors/*/*"))
+    assert kept["Embedder"]
+    assert kept["Labeler"] == (kept["Embedder"] if by_names else [])
 
 
 def test_a_bucket_that_cannot_rename_a_folder_stops_the_first_task(vertex, monkeypatch, capfd):

@@ -4,6 +4,7 @@ import sys
 import pytest
 import yaml
 from textmill.modules.models.family import Size
+from textmill.modules.study.designs import DESIGNS
 from textmill.pipeline import Config, InputError
 
 POSTS = Size(rows=1000, words=10**5, bytes=10**6, classes=2, has_labels=False)
@@ -27,18 +28,28 @@ def test_the_reddit_preset_is_the_papers_job():
     config = Config.load(preset="reddit")
     assert (config.data.address, config.labeler.name) == ("tfds:reddit", "textblob")
     trials = config.model.candidates(POSTS)
-    assert [(t.epochs, t.batch_size) for t in trials] == [
+    assert {(t.name, t.negations, t.anneal) for t in trials} == {("embedding", True, True)}
+    assert config.labeler.sentence_use(config.model.name) == "added"
+
+
+def test_the_study_and_given_labels_keep_the_papers_network():
+    study = DESIGNS["reddit"]().candidates
+    assert [(t.epochs, t.batch_size) for t in study] == [
         (e, b) for e in (10, 20, 30) for b in (32, 64, 128)
     ]
-    assert {(t.vocabulary, t.dimension, t.length) for t in trials} == {(5000, 128, 512)}
+    untuned = Config.load(preset="reddit", overrides={"model.tune": False}).model
+    both = [*study, *untuned.candidates(POSTS._replace(has_labels=True))]
+    recipes = {(t.vocabulary, t.dimension, t.length, t.negations, t.anneal) for t in both}
+    assert recipes == {(5000, 128, 512, False, False)}
+    assert {t.restarts for t in study} == {0}
 
 
 @pytest.mark.parametrize(
     ("overrides", "trials"),
-    [({"model.settings.epochs": "3"}, 3), ({"model.name": "svm"}, 9), ({"model.tune": "false"}, 1)],
+    [({"model.settings.length": "3"}, 3), ({"model.name": "svm"}, 6), ({"model.tune": "false"}, 1)],
 )
 def test_a_presets_grid_gives_way(overrides, trials):
-    assert len(Config.load(preset="reddit", overrides=overrides).model.candidates(POSTS)) == trials
+    assert len(Config.load(preset="imdb", overrides=overrides).model.candidates(POSTS)) == trials
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

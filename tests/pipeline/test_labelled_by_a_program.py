@@ -20,17 +20,24 @@ def test_the_sample_is_tuned_pushed_and_audited_by_its_own_sample(textmill, tmp_
     assert rows["read"] == rows["train"] + rows["validation"] + rows["test"] + sum(
         rows["skipped"].values()
     )
-    assert len(summary["trials"]) == 9
+    assert len(summary["trials"]) == 4
+    assert rows["sentences"]["added"] > rows["train"]
+    assert "--model encoder" in summary["advice"][0]
     [best] = (trial for trial in summary["trials"] if trial["best"])
-    assert summary["settings"] == best["settings"]
+    assert summary["settings"] == best["settings"] | best["learned"]
     assert len(summary["training"]["curve"]) == best["settings"]["epochs"]
     assert summary["test"]["accuracy"] > 0.95 > 0.6 > summary["test"]["majority_accuracy"]
     assert summary["test"]["slices"]["subreddit"]
     assert list(tmp_path.glob("workspace/cache/artifacts/Trainer/model_run/*/events.out.tfevents*"))
 
-    texts = ("What a wonderful community", "This update is terrible")
+    texts = ("What a wonderful community", "This update is terrible", "not good", "not bad")
     answers = json.loads(textmill("predict", *texts, "--json", *workspace)[1])
-    assert [answer["label"] for answer in answers] == ["positive", "negative"]
+    assert [answer["label"] for answer in answers] == [
+        "positive",
+        "negative",
+        "negative",
+        "positive",
+    ]
 
     # Stands in for a person: TextBlob's labels, with every tenth turned over.
     with (tmp_path / "workspace/runs/latest/to_label.csv").open(newline="") as file:
@@ -81,8 +88,12 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
         )
 
     assert changed_by(answers, "version", lambda _: "99") == {"Labeler"}
-    assert changed_by(fingerprints, "version", lambda _: "99") == {"ExampleGen", "Tuner"}
-    assert editing("kernel.py") == {"Tuner", "Trainer"}
+    assert changed_by(fingerprints, "version", lambda _: "99") == {
+        "ExampleGen",
+        "Embedder",
+        "Tuner",
+    }
+    assert editing("kernel.py") == {"Embedder", "Tuner", "Trainer"}
     assert "Transform" in editing("tokeniser.py")
     assert "ExampleGen" in editing("splitting.py")
     assert editing("gate.py") == set()

@@ -16,9 +16,13 @@ _AMPLE_WORK, _MOST_WORK = 7_000_000, 14_000_000
 
 
 def for_language(size: Size) -> list[str]:
+    return for_texts(english=size.english)
+
+
+def for_texts(*, english: bool) -> list[str]:
     """The likeliest winner first."""
     # An English encoder still reads other languages' names, numbers and borrowed words well.
-    return [STRONG, FAST] if size.english else [MULTILINGUAL, STRONG]
+    return [STRONG, FAST] if english else [MULTILINGUAL, STRONG]
 
 
 def affordable(size: Size) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
 # Every row's vectors are held in memory.
 MAX_ROWS = 500_000
 _PENALTIES, _GLANCE_PENALTY = [0.03, 0.3, 1.5], 0.1
+# Too smooth to copy a labeler's mistakes. Chosen against people's labels: agreement would undo it.
+_STUDENT = {"penalty": 300, "class_weights": "balanced", "lean": 0}
 
 
 class Encoder(Family):
@@ -42,17 +43,16 @@ class Encoder(Family):
     @field_validator("encoder")
     @classmethod
     def _is_a_folder_or_a_name(cls, name: str) -> str:
-        part = r"\w([\w.-]*\w)?"
-        if not hub.folder_named(name) and not re.fullmatch(rf"({part}/)?{part}(@\S+)?", name):
-            raise ValueError(f"it is no folder, nor a name on the hub such as {defaults.STRONG}")
-        return name
+        return hub.checked_name(name)
 
     @classmethod
     def untuned(cls, size: Size) -> dict[str, Any]:
-        return {"encoder": defaults.for_language(size)[0]}
+        return {"encoder": defaults.for_language(size)[0]} | (_STUDENT if size.is_student else {})
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
+        if size.is_student:
+            return {}
         names = defaults.affordable(size)
         likeliest = defaults.for_language(size)[:1]
         return {"encoder": names if len(names) > 1 else likeliest, "penalty": _PENALTIES}

@@ -80,6 +80,14 @@ def folder_named(name: str) -> Path | None:
     return folder if (folder := Path(name).expanduser()).is_dir() else None
 
 
+def checked_name(name: str) -> str:
+    """For a setting. Raises ValueError unless it is a folder, or could be a name on the hub."""
+    part = r"\w([\w.-]*\w)?"
+    if not folder_named(name) and not re.fullmatch(rf"({part}/)?{part}(@\S+)?", name):
+        raise ValueError("it is no folder, nor a name on the hub such as intfloat/e5-small-v2")
+    return name
+
+
 def find(name: str, revision: str | None = None) -> Pretrained:
     """`revision` is one that was found before. The hub is asked only for what is not cached."""
     repository, _, pinned = name.partition("@")

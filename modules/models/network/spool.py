@@ -33,7 +33,7 @@ class Spool:
     def __init__(self, corpus: Corpus, reader: WordReader) -> None:
         self._labels = corpus.labels
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the spool)
-        self._type = np.dtype(np.uint16 if reader.size + reader.bigrams <= 2**16 else np.int32)
+        self._type = np.dtype(np.uint16 if reader.word_ids + reader.bigrams <= 2**16 else np.int32)
         read = tf.function(reader.__call__, input_signature=[TOKENS_SPEC], autograph=False)
         lengths = []
         for tokens in map(read, corpus.batches()):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -40,6 +41,29 @@ def _for_given_labels(size: Size) -> Grid:
     }
 
 
+def _for_a_labeler(size: Size) -> dict[str, Any]:
+    """A lexicon gives each word one number, so a narrow table of many words copies it best."""
+    return {
+        "vocabulary": 20_000,
+        "dimension": 16 if size.classes <= 3 else _dimension(size),
+        "length": 5000,
+        "negations": True,
+        "epochs": _epochs(size),
+        "batch_size": _batch_size(size),
+        "learning_rate": 0.01,
+        "anneal": True,
+    }
+
+
+def _batch_size(size: Size) -> int:
+    return 512 if size.rows > 200_000 else 128 if size.rows > 20_000 else 32
+
+
+def _epochs(size: Size) -> int:
+    """Enough for about 2,500 steps."""
+    return min(max(3, round(2500 * _batch_size(size) / size.rows)), 20)
+
+
 def _dimension(size: Size) -> int:
     return 32 if size.classes <= 50 else 128
 
@@ -55,11 +79,17 @@ class Embedding(Pooled):
     length: PositiveInt = 512
     # How many hashed ids pairs of words share. 0 reads single words only.
     bigrams: NonNegativeInt = 0
+    # Whether a word after `not`, `no` or `never` has an id of its own.
+    negations: bool = False
+
+    @classmethod
+    def untuned(cls, size: Size) -> dict[str, Any]:
+        return {} if size.has_labels else _for_a_labeler(size)
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
         if not size.has_labels:
-            return {"epochs": [10, 20, 30], "batch_size": [32, 64, 128]}
+            return {"epochs": [_epochs(size), 2 * _epochs(size)], "learning_rate": [0.003, 0.01]}
         return {
             "vocabulary": [5000, 20_000],
             "bigrams": [0, min(_MOST_WEIGHTS // 2 // _dimension(size), size.words // 4)],
@@ -87,14 +117,15 @@ class Embedding(Pooled):
         return fit(self, fitting)
 
     def reader(self, corpus: Corpus) -> WordReader:
-        return self._reader(corpus, self.vocabulary, self.length, self.bigrams)
+        reader = self._reader(corpus, self.vocabulary, self.length, self.bigrams)
+        return replace(reader, negations=self.negations)
 
     def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
         import tf_keras as keras
 
         from ..network.layers import AveragePooling, output_layer
 
-        starts, rows = keras.initializers, self.vocabulary + self.bigrams
+        starts, rows = keras.initializers, reader.word_ids + self.bigrams
         units = self.units or min(max(10, classes), _MOST_UNITS)
         table = keras.layers.Embedding(rows, self.dimension, starts.RandomUniform(seed=seed))
         hidden = keras.layers.Dense(units, "relu", True, starts.GlorotUniform(seed + 1))

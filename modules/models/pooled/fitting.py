@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from ...tasks.single_label import by_class
+from ...terminal import say
 from ...text.tokens import Tokens
 from ...text.transform_graph import TransformGraph
 from ...text.words import WordReader
@@ -18,6 +21,15 @@ from .kernel_state import KernelState
 from .settings import Pooled
 
 _building = threading.Lock()
+# The units are looked at on this many training rows. A restart divides the rate by `_GENTLER`.
+_ROWS_PROBED, _GENTLER = 1000, 5
+
+
+class _Epoch(NamedTuple):
+    weights: list[tf.Tensor]
+    loss: float
+    accuracy: float
+    is_dead: bool
 
 
 def fit(network: Pooled, fitting: Fitting) -> Iterator[Checkpoint]:
@@ -29,6 +41,28 @@ def fit(network: Pooled, fitting: Fitting) -> Iterator[Checkpoint]:
 
 
 def _fit_by_kernel(network: Pooled, fitting: Fitting) -> Iterator[Checkpoint]:
+    corpus, reader = fitting.train, network.reader(fitting.train)
+    held_out = None if fitting.held_out is None else Spool.of(fitting.held_out, reader)
+    restarts, epochs = 0, _epochs(network, fitting)
+    for done in range(network.epochs):
+        epoch = next(epochs)
+        # A unit that is off for every row gets no gradient, and so never comes back by itself.
+        while epoch.is_dead and restarts < network.restarts:
+            restarts += 1
+            rate = network.learning_rate / _GENTLER**restarts
+            say(f"note: every hidden unit died, so training starts again at a rate of {rate:.2g}.")
+            gentler = network.model_copy(update={"learning_rate": rate})
+            epochs = _epochs(gentler, fitting._replace(seed=fitting.seed + restarts))
+            epoch = next(islice(epochs, done, None))
+        scores = None
+        if held_out is not None:
+            batches = (Tokens.from_splits(ids, splits) for ids, splits, _ in held_out.windows())
+            scores = np.concatenate([_logits(network, epoch.weights, tokens) for tokens in batches])
+        predictor = partial(_predictor, network, corpus.graph, reader, epoch.weights)
+        yield Checkpoint(epoch.loss, epoch.accuracy, scores, predictor)
+
+
+def _epochs(network: Pooled, fitting: Fitting) -> Iterator[_Epoch]:
     corpus, seed = fitting.train, fitting.seed
     reader = network.reader(corpus)
     with _building:
@@ -42,27 +76,28 @@ def _fit_by_kernel(network: Pooled, fitting: Fitting) -> Iterator[Checkpoint]:
         dropout=getattr(network, "dropout", 0.0),
     )
     train = Spool.of(corpus, reader)
-    held_out = None if fitting.held_out is None else Spool.of(fitting.held_out, reader)
     shuffler, masks = np.random.default_rng(seed), np.random.default_rng([seed, 1])
     for _ in range(network.epochs):
-        totals = np.zeros(2)
-        for window in train.windows(shuffler.permutation(len(train)), network.batch_size):
+        totals, order = np.zeros(2), shuffler.permutation(len(train))
+        for window in train.windows(order, network.batch_size):
             totals += state.train(*window, seed=int(masks.integers(2**32)))
             fitting.advance(len(window.labels))
         trained = list(map(tf.constant, state.keras_weights()))
-        weights, scores = [*network.served(trained[:-3]), *trained[-3:]], None
-        if held_out is not None:
-            batches = (Tokens.from_splits(ids, splits) for ids, splits, _ in held_out.windows())
-            scores = np.concatenate([_logits(network, weights, tokens) for tokens in batches])
+        weights = [*network.served(trained[:-3]), *trained[-3:]]
+        ids, splits, _ = next(train.windows(order[:_ROWS_PROBED]))
+        units = _units(network, weights, Tokens.from_splits(ids, splits))
         loss, accuracy = totals / len(train)
-        predictor = partial(_predictor, network, corpus.graph, reader, weights)
-        yield Checkpoint(loss, accuracy, scores, predictor)
+        yield _Epoch(weights, loss, accuracy, is_dead=not np.any(units))
+
+
+def _units(network: Pooled, weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
+    *matrices, hidden_bias, _, _ = weights
+    return tf.nn.relu(network.hidden(matrices, tokens) + hidden_bias)
 
 
 def _logits(network: Pooled, weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
-    *matrices, hidden_bias, output, output_bias = weights
-    units = tf.nn.relu(network.hidden(matrices, tokens) + hidden_bias)
-    return by_class(units @ output + output_bias)
+    *_, output, output_bias = weights
+    return by_class(_units(network, weights, tokens) @ output + output_bias)
 
 
 def _predictor(

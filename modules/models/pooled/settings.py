@@ -5,6 +5,8 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
+from pydantic import NonNegativeInt
+
 from ..network.settings import Network
 
 if TYPE_CHECKING:
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
 
 class Pooled(Network):
+    # How often training starts again, more gently, if every hidden unit has switched off.
+    restarts: NonNegativeInt = 3
+
     @property
     def uses_kernel(self) -> bool:
         """The compiled kernel has only Adam. It is used beside a GPU too."""

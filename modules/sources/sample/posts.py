@@ -52,6 +52,7 @@ def _post(rng: random.Random, subreddit: str, happy: bool, rare: dict[bool, list
             person=rng.choice(words.PEOPLE),
             time=rng.choice(words.TIMES),
             adjective=rng.choice(words.ADJECTIVES[mood] if rng.random() < 0.8 else rare[mood]),
+            opposite=rng.choice(words.ADJECTIVES[not mood]),
             verb=rng.choice(words.VERBS[mood]),
             verdict=rng.choice(words.VERDICTS[mood]),
         )

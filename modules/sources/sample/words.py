@@ -59,7 +59,9 @@ OPINIONS = _list("""this {thing} is {adjective} | the {thing} was {adjective} |
     everything about this {thing} is {adjective} | our {thing} turned out {adjective} |
     I {verb} this {thing} | I {verb} it | we {verb} the {thing} | I just {verb} that {thing} |
     I {verb} how the {thing} works | I {verb} you all | this {thing} {verdict} |
-    the {thing} {verdict} | it {verdict}""")
+    the {thing} {verdict} | it {verdict} | the {thing} is not {opposite} | not {opposite} |
+    it was not very {opposite} | this is not a {opposite} {thing} | not {opposite} at all |
+    the {thing} was never {opposite}""")
 ASIDES = _list("""I saw the {thing} {time} | {person} told me about the {thing} |
     here is what happened with the {thing} | we talked about the {thing} {time} |
     I have had this {thing} for two years | let me know what you think | thanks for reading |

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from textmill.modules.errors import InputError
-from textmill.modules.labelers import LabelerSettings, check, fingerprint, label_texts
+from textmill.modules.labelers import LabelerSettings, check, fingerprint, label_texts, labeler_of
 from textmill.modules.labelers.user_files import files_behind
 
 RULES = LabelerSettings(name="my_rules.label")
@@ -135,3 +135,53 @@ def test_the_module_runs_once_for_all_batches_and_never_for_a_fingerprint(capsys
     assert capsys.readouterr().out == ""
     assert [label_texts(RULES, [text])[0] for text in "ab"] == [["a"], ["b"]]
     assert capsys.readouterr().out == "loading\n"
+
+
+BY_LISTS = LabelerSettings(name="my_rules.label", batch_size=2)
+RECORDING = """
+def label(texts):
+    with open("asked.txt", "a") as file:
+        print(*texts, file=file)
+    assert "boom" not in texts
+    return [{"a": "spam", "b": 0.5}.get(text) for text in texts]
+"""
+
+
+def asked():
+    lines = Path("asked.txt").read_text().splitlines()
+    Path("asked.txt").write_text("")
+    return lines
+
+
+def test_a_function_that_takes_lists_is_asked_about_each_text_once(tmp_path):
+    def answers(*texts):
+        return labeler_of(BY_LISTS, tmp_path / "answers")(texts)
+
+    write("my_rules.py", RECORDING)
+    assert answers("a", "b", "a", "c") == ["spam", 0.5, "spam", None]
+    assert asked() == ["a b", "c"]
+    with pytest.raises(InputError, match="failed on a list of texts: AssertionError"):
+        answers("c", "d", "e", "boom")
+    assert asked() == ["d e", "boom"]
+    assert answers("e", "b", "c") == [None, 0.5, None]
+    assert asked() == []
+
+    for path in tmp_path.glob("answers/*/*"):
+        path.write_bytes(path.read_bytes()[:-5])
+    assert answers("a", "b", "c", "d") == ["spam", 0.5, None, None]
+    assert asked() == ["c d"]
+
+    write("my_rules.py", RECORDING.replace("spam", "ham"))
+    assert answers("a") == ["ham"]
+
+
+@pytest.mark.parametrize("wrong", ["'ab'", "['a']", "None", "{'a': 1, 'b': 2}", "[True, 'a']"])
+def test_a_list_must_have_an_answer_for_each_text(wrong):
+    write("my_rules.py", returning(wrong))
+    with pytest.raises(InputError, match="label returned"):
+        label_texts(BY_LISTS, ["a", "b"])
+
+
+def test_an_array_will_do_for_a_list():
+    write("my_rules.py", "import numpy\n" + returning("numpy.array([1.0, -1.0])"))
+    assert label_texts(BY_LISTS, ["a", "b"]) == (["positive", "negative"], [1, -1])

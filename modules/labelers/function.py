@@ -7,33 +7,53 @@ import pkgutil
 import reprlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
+from .protocol import Answer
 from .user_files import digest_of, files_behind
 
-_CONTRACT = "It must take one text and return a class name, a score, or None to abstain."
+_CONTRACT = (
+    "It must take one text and return a class name, a score, or None to abstain; or, with "
+    "labeler.batch_size, take a list of texts and return a list of those."
+)
 
 
 @dataclass(frozen=True)
 class UserFunction:
-    """A function, and the name that the config gives it."""
+    """A function, and the name that the config gives it. Each public method is a labeler."""
 
     name: str
-    function: Callable[[str], object]
+    function: Callable[[Any], object]
 
-    def answer(self, text: str) -> str | float | None:
-        """The function's class name or score for one text, or None if it abstains."""
-        try:
-            answer = self.function(text)
-        except (Exception, SystemExit) as error:
+    def one_by_one(self, texts: Sequence[str]) -> list[Answer]:
+        return [self._checked(self._call(text), text) for text in texts]
+
+    def all_at_once(self, texts: Sequence[str]) -> list[Answer]:
+        answers = self._call(list(texts))
+        is_list = isinstance(answers, Collection) and not isinstance(answers, str | Mapping | Set)
+        if not is_list or len(answers) != len(texts):
             raise InputError(
-                f"The labeler {self.name} failed on the text {text[:80]!r}: {_describe(error)}. "
+                f"The labeler {self.name} returned {reprlib.repr(answers)} for {len(texts):,} "
+                "texts. With labeler.batch_size it must return a list with an answer for each."
+            )
+        return list(map(self._checked, answers, texts))
+
+    def _call(self, given: str | list[str]) -> Any:
+        try:
+            return self.function(given)
+        except (Exception, SystemExit) as error:
+            what = f"the text {given[:80]!r}" if isinstance(given, str) else "a list of texts"
+            raise InputError(
+                f"The labeler {self.name} failed on {what}: {_describe(error)}. "
                 f"Correct the function. {_CONTRACT}"
             ) from error
+
+    def _checked(self, answer: object, text: str) -> Answer:
         if answer is None:
             return None
         if isinstance(answer, str) and answer.strip():
@@ -86,7 +106,7 @@ def _top_module(name: str) -> str:
     return name.replace(":", ".").partition(".")[0]
 
 
-def _import(name: str) -> Callable[[str], object]:
+def _import(name: str) -> Callable[[Any], object]:
     # Python trusts bytecode while the source's size and second match, and so misses quick edits.
     wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:

@@ -13,8 +13,8 @@ import pytest
 from textblob import TextBlob, _text
 from textblob.en import sentiment
 from textmill.modules.compiled import compiled
-from textmill.modules.labelers.fast_textblob import installed
-from textmill.modules.labelers.fast_textblob.polarity import polarities
+from textmill.modules.labelers.textblob import installed
+from textmill.modules.labelers.textblob.polarity import polarities
 
 EMOTICONS = sorted(face for faces in _text.EMOTICONS.values() for face in faces)
 WORDS = [
