@@ -152,8 +152,8 @@ def _month(bench: Bench, seed: int) -> Iterator[str]:
         blocked[harmful] += stopped
         yield f"  night {night}, {len(rows):,} rows, {change.__name__}: {outcome}"
     yield (
-        f"seed {seed} blocked {blocked[True]} of {len(HARMFUL)} harmful nights, and {blocked[False]} of "
-        f"{NIGHTS - len(HARMFUL)} harmless ones"
+        f"seed {seed} blocked {blocked[True]} of {len(HARMFUL)} harmful nights, and "
+        f"{blocked[False]} of {NIGHTS - len(HARMFUL)} harmless ones"
     )
 
 
