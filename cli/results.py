@@ -6,10 +6,9 @@ from typing import Any
 
 from ..modules.data.findings import names
 from ..modules.data.manifest import STRAY
-from ..modules.evaluation.card import title_of
 from ..modules.evaluation.scores import Headline, Scores
 from ..modules.report.summary import Summary, goal_name, measure_name
-from ..modules.report.trials import described
+from ..modules.report.trials import TrialRow, described
 from ..modules.terminal import printable
 
 Line = tuple[str, str]
@@ -64,13 +63,14 @@ def _rows(summary: Summary) -> Iterator[Line]:
 
 
 def _trials(summary: Summary) -> Iterator[Line]:
-    trials, key = summary["trials"], f"validation_{summary.get('goal', 'accuracy')}"
+    goal = summary.get("goal", "accuracy")
+    trials, key = described(summary["trials"], goal), f"validation_{goal}"
     if "goal" in summary:
         yield "Goal", goal_name(summary)
     if len(trials) < 2:
         yield "Trained", f"{summary['model']}, not tuned"
         return
-    best, title, varied, stages = next(row for row in described(trials) if row.trial["best"])
+    best, title, varied, stages = trials[0]
     varied |= {name: value for name, value in best["learned"].items() if name == "epochs"}
     settings = "".join(f", {name} {value}" for name, value in varied.items())
     where = "in cross-validation" if best.get("folds", 1) > 1 else "on validation"
@@ -91,20 +91,20 @@ def _encoders(summary: Summary) -> Iterator[Line]:
     )
 
 
-def _leaders(trials: list[dict[str, Any]], key: str) -> list[str]:
+def _leaders(trials: list[TrialRow], key: str) -> list[str]:
     """A table of the best trial of each family and of each encoder, if there are several."""
-    scored = [trial for trial in trials if trial["scores"]]
-    scored.sort(key=lambda trial: (not trial["best"], -trial["scores"][key]))
     leaders: dict[str, Any] = {}
-    for trial in scored:
-        leaders.setdefault(title_of(trial["model"], trial["settings"]), trial)
+    for row in trials:
+        if row.trial["scores"]:
+            leaders.setdefault(row.title, row.trial)
     if len(leaders) < 2:
         return []
     heading = "macro-F1" if key.endswith("macro_f1") else "accuracy"
     rows = [(name, f"{t['scores'][key]:.1%}", *_costs(t)) for name, t in leaders.items()]
     lines = table([("", heading, "loss", "size", "speed"), *rows])
-    if any(trial["scores"][key] > scored[0]["scores"][key] for trial in scored):
-        winner = "the blend" if scored[0]["model"] == "blend" else "the lower loss"
+    chosen, runner_up = (row.trial for row in trials[:2])
+    if runner_up["scores"][key] > chosen["scores"][key]:
+        winner = "the blend" if chosen["model"] == "blend" else "the lower loss"
         lines.append(f"(a lead in {heading} within chance gives way to {winner})")
     return lines
 

@@ -19,7 +19,7 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         details=details,
         measure=measure_name(summary),
         goal=goal_name(summary),
-        trials=trials.described(summary["trials"]),
+        trials=trials.described(summary["trials"], summary["goal"]),
         curves=charts.learning_curves(summary),
     )
 

@@ -10,6 +10,8 @@ from ..evaluation.scores import Sure
 WIDTH, HEIGHT = 290, 180
 # The heights that a plot of precision may span, each four steps of a round figure.
 _SPANS = (0.02, 0.04, 0.08, 0.2, 0.4, 0.6, 0.8, 1.0)
+# A dot of fewer rows is mostly luck, and the line passes it by.
+_FEW_ROWS = 10
 
 
 class Graph(NamedTuple):
@@ -40,11 +42,18 @@ def reliability(curves: Curves) -> Graph:
     total = sum(each["rows"] for each in curves["bins"])
     points = [(each["confidence"], each["accuracy"]) for each in curves["bins"]]
     dots = [
-        (*_place(x, y), 3 + 6 * (each["rows"] / total) ** 0.5, f"{each['rows']:,} rows: {y:.1%}")
+        (
+            *_place(x, y),
+            2.5 + 6.5 * (each["rows"] / total) ** 0.5,
+            f"{each['rows']:,} rows: {y:.1%}",
+        )
         for (x, y), each in zip(points, curves["bins"], strict=True)
     ]
+    steady = (
+        p for p, each in zip(points, curves["bins"], strict=True) if each["rows"] >= _FEW_ROWS
+    )
     diagonal = _points([(0, 0), (1, 1)])
-    return Graph("Reliability", "confidence", _ticks(), _points(points), diagonal, dots)
+    return Graph("Reliability", "confidence", _ticks(), _points(steady), diagonal, dots)
 
 
 def _place(x: float, y: float, span: float = 1) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..evaluation.card import title_of
+from ..evaluation.card import Goal, title_of
 
 
 class TrialRow(NamedTuple):
@@ -14,8 +14,11 @@ class TrialRow(NamedTuple):
     stages: list[tuple[str, float]]
 
 
-def described(trials: list[dict[str, Any]]) -> list[TrialRow]:
-    """The summaries of release 0.1.0 have no titles, so they are made again."""
+def described(trials: list[dict[str, Any]], goal: Goal) -> list[TrialRow]:
+    """The chosen one first, then the others by their score."""
+    key = f"validation_{goal}"
+    trials = sorted(trials, key=lambda t: (not t["best"], -t["scores"][key] if t["scores"] else 1))
+    # The summaries of release 0.1.0 have no titles.
     titles = [title_of(trial["model"], trial["settings"]) for trial in trials]
     settings: dict[str, list[dict[str, Any]]] = {}
     for title, trial in zip(titles, trials, strict=True):
