@@ -25,9 +25,10 @@ _TYPOGRAPHY = {"[‘’]": "'", "[“”]": '"', r"[\x{1f000}-\x{1faff}\p{So}]+"
 class _Layout(NamedTuple):
     """Dense layers see only real pieces, in one list. Attention sees them padded, by text."""
 
-    # For each text and position: the piece's place in the list, and whether there is one.
+    # For each text and position, the piece's place in the list.
     places: tf.Tensor
-    is_real: tf.Tensor
+    # What is added to every layer's attention scores, which hides the padding.
+    bias: tf.Tensor
     # For each piece of the list: its text and position.
     pieces: tf.Tensor
 
@@ -46,7 +47,7 @@ class Transformer:
             cause = f"its files lack {error}" if isinstance(error, KeyError) else error
             raise InputError(
                 f"The encoder {pretrained.name} cannot be used: {cause}. textmill runs BERT, "
-                "DistilBERT and XLM-RoBERTa models."
+                "DistilBERT, MPNet and XLM-RoBERTa models."
             ) from error
         self.weights = whole._replace(layers=whole.layers[: reading.layers])
         depth = len(self.weights.layers)
@@ -63,13 +64,11 @@ class Transformer:
 
     @property
     def variables(self) -> list[tf.Variable]:
-        return tf.nest.flatten(self.weights)
+        return [each for each in tf.nest.flatten(self.weights) if each is not None]
 
     def vectors(self, ids: tf.RaggedTensor) -> tf.Tensor:
         """Texts x tapped layers x width. The last is the model's own embedding of the text."""
-        is_real = tf.sequence_mask(ids.row_lengths())
-        places = ids.row_starts()[:, tf.newaxis] + tf.range(tf.shape(is_real)[1])
-        layout = _Layout(tf.where(is_real, places, 0), is_real, tf.where(is_real))
+        layout = self._layout(ids)
         states = tf.cast(tf.gather(self.weights.pieces, ids.values), tf.float32)
         states += tf.gather(self.weights.positions, layout.pieces[:, 1])
         states = self._normalise(states, self.weights.input_norm)
@@ -80,6 +79,16 @@ class Transformer:
         *earlier, last = (outputs[tap] for tap in self._taps)
         pooled = [_pool(states, layout, "mean") for states in earlier]
         return tf.stack([*pooled, _pool(last, layout, self._pooling)], 1)
+
+    def _layout(self, ids: tf.RaggedTensor) -> _Layout:
+        is_real = tf.sequence_mask(ids.row_lengths())
+        positions = tf.range(tf.shape(is_real)[1])
+        bias = tf.where(is_real, 0.0, -1e9)[:, tf.newaxis, tf.newaxis]
+        if (by_offset := self.weights.by_offset) is not None:
+            offsets = positions - positions[:, tf.newaxis] + by_offset.shape[0] // 2
+            bias += tf.transpose(tf.gather(by_offset, offsets), [2, 0, 1])
+        places = tf.where(is_real, ids.row_starts()[:, tf.newaxis] + positions, 0)
+        return _Layout(places, bias, tf.where(is_real))
 
     def _ids(self, texts: tf.Tensor) -> tf.RaggedTensor:
         texts = self._start_of(texts)
@@ -128,8 +137,7 @@ class Transformer:
         rows = tf.reshape(projected, [-1, size])
         wanted = layout.places[:, tf.newaxis] * (3 * heads) + tf.range(heads)[:, tf.newaxis]
         queries, keys, values = (tf.gather(rows, wanted + part * heads) for part in range(3))
-        scores = tf.matmul(queries, keys, transpose_b=True) * size**-0.5
-        scores += tf.where(layout.is_real, 0.0, -1e9)[:, tf.newaxis, tf.newaxis]
+        scores = tf.matmul(queries, keys, transpose_b=True) * size**-0.5 + layout.bias
         mixed = tf.transpose(tf.nn.softmax(scores) @ values, [0, 2, 1, 3])
         return tf.reshape(tf.gather_nd(mixed, layout.pieces), [-1, width])
 

@@ -12,10 +12,10 @@ from safetensors.numpy import load_file
 from ...errors import InputError
 
 # Each type, and whether it numbers its positions from after the padding's id.
-_TYPES = {"bert": False, "distilbert": False, "xlm-roberta": True, "camembert": True}
+_TYPES = {"bert": False, "distilbert": False, "xlm-roberta": True, "camembert": True, "mpnet": True}
 # Other checkpoints' names for BERT's weights.
 _RENAMES = {
-    r"^(bert|distilbert|roberta)\.": "",
+    r"^(bert|distilbert|mpnet|roberta)\.": "",
     r"\.gamma$": ".weight",
     r"\.beta$": ".bias",
     r"^transformer\.": "encoder.",
@@ -27,6 +27,11 @@ _RENAMES = {
     r"ffn\.lin1": "intermediate.dense",
     r"ffn\.lin2": "output.dense",
     "output_layer_norm": "output.LayerNorm",
+    r"attn\.q": "self.query",
+    r"attn\.k": "self.key",
+    r"attn\.v": "self.value",
+    r"attn\.o": "output.dense",
+    r"attention\.LayerNorm": "attention.output.LayerNorm",
 }
 
 
@@ -53,6 +58,8 @@ class Weights(NamedTuple):
     positions: tf.Variable
     input_norm: Affine
     layers: list[Layer]
+    # MPNet's: what each head adds to its attention, for each offset from a query to a key.
+    by_offset: tf.Variable | None
 
 
 class Shape(NamedTuple):
@@ -95,6 +102,7 @@ def load(path: Path, config: dict[str, Any]) -> Weights:
     # Every piece is of the first sentence.
     positions += stored.get("embeddings.token_type_embeddings.weight", [0])[0]
     layers = config.get("num_hidden_layers") or config["n_layers"]
+    biases = stored.get("encoder.relative_attention_bias.weight")
     return Weights(
         tf.Variable(
             stored["embeddings.word_embeddings.weight"].astype(np.float16), trainable=False
@@ -102,7 +110,16 @@ def load(path: Path, config: dict[str, Any]) -> Weights:
         _variable(positions),
         affine("embeddings.LayerNorm"),
         [layer(f"encoder.layer.{number}") for number in range(layers)],
+        None if biases is None else _variable(biases[_offset_buckets(len(positions))]),
     )
+
+
+def _offset_buckets(positions: int) -> np.ndarray:
+    """For the offsets from -positions to positions. Past 8, they share buckets up to 128."""
+    offsets = np.arange(-positions, positions + 1)
+    distances = np.abs(offsets)
+    far = 8 + np.log2(np.maximum(distances, 8) / 8) * 2
+    return np.where(distances < 8, distances, np.minimum(far.astype(int), 15)) + 16 * (offsets > 0)
 
 
 def _bert_name(name: str) -> str:
