@@ -11,6 +11,8 @@ from .tokens import Tokens
 
 # An unknown word counts as this much rarer, in logs, than the rarest known one.
 _UNKNOWN_EXTRA = 2.0
+# Texts from templates vary so little that one new name would make a text strange.
+_LEAST_WITHIN, _LEAST_BETWEEN = 2.0, 0.05
 
 
 class Familiarity(NamedTuple):
@@ -34,7 +36,12 @@ class Familiarity(NamedTuple):
         within = np.sum(squares - totals * means) / max(np.sum(lengths - 1), 1)
         # What is left of the means' variance, once their few words are allowed for.
         between = np.mean((means - means.mean()) ** 2 - within / lengths)
-        return cls(words, float(means.mean()), float(max(within, 0.5)), float(max(between, 0.05)))
+        return cls(
+            words,
+            float(means.mean()),
+            float(max(within, _LEAST_WITHIN)),
+            float(max(between, _LEAST_BETWEEN)),
+        )
 
     def __call__(self, tokens: Tokens) -> dict[str, tf.Tensor]:
         """`known_words` is their share. `strangeness` is in standard deviations above the usual."""

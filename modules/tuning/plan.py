@@ -31,17 +31,10 @@ def tune(
     settings: ModelSettings, size: Size, train: Corpus, validation: Corpus, store: Path
 ) -> Tuned:
     goal, embedded = settings.goal_for(size), index_of(train.vectors)
-    # Given an encoder to train, `auto` is no longer quick enough for folds.
-    slow = [family for family in settings.candidates(size) if not family.is_quick]
-    foldable = not any(settings.name != AUTO or isinstance(family, Encoder) for family in slow)
-    folds = folds_for(size, len(validation) / size.rows) if foldable else 1
-    candidates = [
-        family
-        for family in settings.candidates(
-            size._replace(folds=folds, beside_encoders=bool(embedded))
-        )
-        if not isinstance(family, Encoder) or family.reading.key in embedded
-    ]
+    folds = folds_for(size, len(validation) / size.rows) if _can_fold(settings, size) else 1
+    wanted = settings.candidates(size._replace(folds=folds, beside_encoders=bool(embedded)))
+    # Without the encoders that could not be downloaded.
+    candidates = [x for x in wanted if not isinstance(x, Encoder) or x.reading.key in embedded]
     first = candidates[0]
     # Calibration needs held-out rows. A large set can spare some from its one training.
     trial_is_cheap = first.is_quick or size.rows < _FEW_ROWS
@@ -57,3 +50,11 @@ def tune(
         trials.append(blend)
     best = choice.best(trials)
     return Tuned(best.final, goal, trials, best, held_out)
+
+
+def _can_fold(settings: ModelSettings, size: Size) -> bool:
+    """`auto` tries a network only where that is cheap, but it may be told to fine-tune."""
+    slow = [family for family in settings.candidates(size) if not family.is_quick]
+    if settings.name == AUTO:
+        return not any(isinstance(family, Encoder) for family in slow)
+    return not slow

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
 from ..models import FAMILIES
+from ..models.encoder.defaults import FAST
 from ..models.encoder.family import MAX_ROWS, Encoder
 from ..models.family import Family, Grid, Size
 from ..section import Section
@@ -118,8 +119,7 @@ class ModelSettings(Section):
                 chosen = {k: v for k, v in self._chosen.items() if k in kind.model_fields}
                 families = _expand(kind, grid | chosen)
                 yield from families
-                if isinstance(last := families[-1], Encoder) and last.layers is None:
-                    yield last.first_glance()
+                yield from _first_glance(families)
 
     def _encoder_grid(self, size: Size) -> Grid | None:
         """An encoder that the user asks for is tried however much text there is."""
@@ -127,6 +127,13 @@ class ModelSettings(Section):
             return None
         asked = self.chooses("encoder") or self.chooses("fine_tune")
         return Encoder.default_grid(size) if asked else Encoder.bake_off_grid(size)
+
+
+def _first_glance(families: list[Family]) -> list[Family]:
+    """One of the encoders without its layers: the fastest if it is there, or else the first."""
+    whole = [each for each in families if isinstance(each, Encoder) and each.layers is None]
+    whole.sort(key=lambda each: each.encoder != FAST)
+    return [each.first_glance() for each in whole[:1]]
 
 
 def _expand(kind: type[Family], grid: Grid) -> list[Family]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
@@ -19,6 +18,9 @@ MAX_ROWS = 500_000
 _PENALTIES, _GLANCE_PENALTY = [0.03, 0.3, 1.5], 0.1
 # Too smooth to copy a labeler's mistakes. Chosen against people's labels: agreement would undo it.
 _STUDENT = {"penalty": 300, "class_weights": "balanced", "lean": 0}
+# The settings that only one way of fitting reads.
+_OF_THE_FROZEN = {"penalty", "class_names"}
+_OF_FINE_TUNING = {"epochs", "batch_size", "learning_rate"}
 
 
 class Encoder(Family):
@@ -34,6 +36,8 @@ class Encoder(Family):
     layers: NonNegativeInt | None = None
     # Higher makes the frozen encoder's head smoother.
     penalty: PositiveFloat = 0.3
+    # Whether each class's name is one more training row for the frozen encoder's head.
+    class_names: bool = False
     # Trains the encoder's own weights too. The last three settings are for that alone.
     fine_tune: bool = False
     epochs: PositiveInt = 3
@@ -55,12 +59,15 @@ class Encoder(Family):
             return {}
         names = defaults.affordable(size)
         likeliest = defaults.for_language(size)[:1]
-        return {"encoder": names if len(names) > 1 else likeliest, "penalty": _PENALTIES}
+        grid: Grid = {"encoder": names if len(names) > 1 else likeliest}
+        if defaults.has_few_labels(size):
+            grid["class_names"] = [True, False]
+        return grid | {"penalty": _PENALTIES}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         names = defaults.affordable(size)
-        return {"encoder": names, "penalty": _PENALTIES} if names else None
+        return cls.default_grid(size) | {"encoder": names} if names else None
 
     @property
     def passes(self) -> int:
@@ -77,9 +84,8 @@ class Encoder(Family):
     @property
     def files(self) -> list[str]:
         folder = hub.folder_named(self.encoder)
-        return (
-            list(map(str, filter(Path.is_file, map(folder.joinpath, hub.FILES)))) if folder else []
-        )
+        paths = [folder / file for file in hub.FILES] if folder else []
+        return [str(path) for path in paths if path.is_file()]
 
     @property
     def reading(self) -> Reading:
@@ -89,12 +95,11 @@ class Encoder(Family):
 
     def first_glance(self) -> Encoder:
         """The same encoder without layers. It is nearly free, and spares the rest many texts."""
-        return self.model_copy(
-            update={"layers": 0, "fine_tune": False, "penalty": _GLANCE_PENALTY}
-        ).without_idle_settings()
+        changes = {"layers": 0, "fine_tune": False, "penalty": _GLANCE_PENALTY}
+        return self.model_copy(update=changes).without_idle_settings()
 
     def without_idle_settings(self) -> Encoder:
-        unused = {"penalty"} if self.fine_tune else {"epochs", "batch_size", "learning_rate"}
+        unused = _OF_THE_FROZEN if self.fine_tune else _OF_FINE_TUNING
         return Encoder(**self.model_dump(exclude=unused))
 
     def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
@@ -102,6 +107,10 @@ class Encoder(Family):
 
         class_weights = self.weight_of_classes(fitting.train)
         if not self.fine_tune:
-            return ways.frozen(self.reading, self.penalty, class_weights, fitting)
+            return ways.frozen(
+                self.reading,
+                ways.HeadSettings(self.penalty, self.class_names, class_weights),
+                fitting,
+            )
         schedule = ways.Schedule(self.epochs, self.batch_size, self.learning_rate, class_weights)
         return ways.fine_tuned(self.reading, schedule, fitting)

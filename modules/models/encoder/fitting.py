@@ -1,10 +1,13 @@
 """Fits a head over a frozen encoder, or the head and the encoder together."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ...text.corpus import Corpus
+from ...text.names import as_words
 from ..family import Checkpoint, Fitting
 from ..predictor import Predictor
 from . import fine_tuning, hub, transformer
@@ -16,20 +19,27 @@ from .reading import Reading
 _SCORED_ROWS = 1000
 
 
-def frozen(
-    reading: Reading, penalty: float, class_weights: np.ndarray, fitting: Fitting
-) -> Iterator[Checkpoint]:
+class HeadSettings(NamedTuple):
+    penalty: float
+    class_names: bool
+    class_weights: np.ndarray
+
+
+def frozen(reading: Reading, settings: HeadSettings, fitting: Fitting) -> Iterator[Checkpoint]:
     train, held_out = fitting.train, fitting.held_out
     sample = slice(None, None, max(1, len(train) // _SCORED_ROWS))
 
     def prepare() -> tuple[Regression, np.ndarray]:
-        vectors = reading.vectors_of(train)
-        return Regression(vectors, train.labels, class_weights, fitting.seed), vectors[
-            sample
-        ].copy()
+        vectors, labels = reading.vectors_of(train), train.labels
+        scored = vectors[sample].copy()
+        if settings.class_names:
+            names = _vectors_of_names(reading.pretrained_of(train), reading, tuple(train.classes))
+            vectors, labels = np.concatenate([vectors, names]), np.append(labels, range(len(names)))
+        return Regression(vectors, labels, settings.class_weights, fitting.seed), scored
 
-    regression, scored = train.prepared((reading, *class_weights, fitting.seed), prepare)
-    head = regression.head(penalty)
+    key = (reading, settings.class_names, *settings.class_weights, fitting.seed)
+    regression, scored = train.prepared(key, prepare)
+    head = regression.head(settings.penalty)
     accuracy = float(np.mean(head.score(scored).argmax(1) == train.labels[sample]))
     fitting.advance(len(train))
 
@@ -50,6 +60,14 @@ def fine_tuned(reading: Reading, schedule: Schedule, fitting: Fitting) -> Iterat
     for loss, accuracy in fine_tuning.epochs(model, head, vectors, schedule, fitting):
         logits = None if fitting.held_out is None else predictor.score(fitting.held_out.texts())
         yield Checkpoint(loss, accuracy, logits, lambda: predictor)
+
+
+@lru_cache(maxsize=1)
+def _vectors_of_names(
+    pretrained: hub.Pretrained, reading: Reading, classes: tuple[str, ...]
+) -> np.ndarray:
+    vectors = transformer.frozen(pretrained, reading).embed(list(map(as_words, classes)))
+    return vectors.numpy().astype(np.float16)
 
 
 def _predictor(

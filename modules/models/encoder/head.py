@@ -15,6 +15,8 @@ _LANDMARKS = 2500
 _TEXTS_A_LANDMARK = 3
 # Scores crowd at 0 and 1. Stretching those within this of 0 makes them more like log-odds.
 _STRETCH = 0.15
+# How much each earlier layer counts beside the last. Some tasks want more, and some none.
+_EARLIER_WEIGHT = 0.4
 _CHUNK_ROWS = 2048
 
 
@@ -28,7 +30,8 @@ class Directions(tf.Module):
     def __call__(self, vectors: tf.Tensor | np.ndarray) -> tf.Tensor:
         taps, width = self.centre.shape
         unit = tf.math.l2_normalize(tf.cast(vectors, tf.float32) - self.centre, 2)
-        return tf.reshape(unit, [-1, taps * width]) * taps**-0.5
+        weights = np.array([*[_EARLIER_WEIGHT] * (taps - 1), 1], np.float32)[:, np.newaxis]
+        return tf.reshape(unit * (weights / np.linalg.norm(weights)), [-1, taps * width])
 
 
 class Likeness(tf.Module):

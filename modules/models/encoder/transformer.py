@@ -147,7 +147,7 @@ class Transformer:
         return centred * tf.math.rsqrt(variance + self._shape.epsilon) * norm.weight + norm.bias
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def frozen(pretrained: hub.Pretrained, reading: Reading) -> Transformer:
     """One for all the steps of a process."""
     return Transformer(pretrained, reading)
@@ -157,10 +157,10 @@ def _load(pretrained: hub.Pretrained) -> weights.Weights:
     return weights.load(pretrained.folder / hub.WEIGHTS, pretrained.read(hub.CONFIG))
 
 
-_load_once = lru_cache(maxsize=2)(_load)
+_load_once = lru_cache(maxsize=3)(_load)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _tokeniser(pretrained: hub.Pretrained, most_pieces: int) -> PieceTokeniser:
     description = pretrained.read(hub.TOKENISER)
     return PieceTokeniser(description, most=most_pieces, lower_case=pretrained.lower_cases)

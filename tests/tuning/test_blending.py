@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+from textmill.modules.models import Encoder, Svm
+from textmill.modules.models.blend import _cascade
+from textmill.modules.models.predictor import Predictor, Texts
+from textmill.modules.tasks import single_label
+from textmill.modules.tuning import blending, choice
+from textmill.modules.tuning.trials import Trial
+
+ROWS, CLASSES = 4000, 5
+LABELS = np.arange(ROWS) % CLASSES
+
+
+class Rows:
+    labels, rarity = LABELS, np.zeros(CLASSES, np.float32)
+
+
+def trial(family, skill, seed, megabytes=1):
+    """Its mistakes are independent of any other's, and its logits are true log-odds."""
+    noise = np.random.default_rng(seed).normal(size=(ROWS, CLASSES))
+    logits = (skill * (skill * np.eye(CLASSES)[LABELS] + noise)).astype(np.float32)
+    return Trial(
+        family.name,
+        family.model_dump(mode="json"),
+        "accuracy",
+        scores=dict(single_label.score(logits, LABELS)),
+        megabytes=megabytes,
+        texts_per_second=1000 / megabytes,
+        held_out=logits,
+    )
+
+
+@pytest.fixture(scope="module")
+def members():
+    trials = [
+        trial(Encoder(encoder="a/large"), 2, seed=0, megabytes=100),
+        trial(Svm(), 2.5, seed=1),
+        trial(Svm(c=9), 1, seed=2),
+        trial(Encoder(encoder="a/small"), 1.5, seed=3, megabytes=50),
+    ]
+    return blending.members_among(trials)
+
+
+def test_a_blend_beats_its_members_and_spares_the_encoders_many_texts(members):
+    assert [member.title for member in members] == ["svm", "a/small", "a/large"]
+    blend = blending.blend(members, Rows)
+    accuracy = blend.scores["validation_accuracy"]
+    assert accuracy > max(member.scores["validation_accuracy"] for member in members) + 0.05
+    ideal = sum(member.held_out for member in members)
+    assert accuracy == pytest.approx(np.mean(ideal.argmax(1) == LABELS), abs=0.004)
+    assert blend.scores["answered_by_stage"][0] > 0.3
+    assert choice.best([*members, blend]) is blend
+
+
+def test_an_encoder_that_adds_nothing_is_left_out(members):
+    useless = trial(Encoder(encoder="a/useless"), 1, seed=4, megabytes=100)
+    useless.held_out = np.roll(useless.held_out, 1, axis=0)
+    assert len(blending.blend([*members[:2], useless], Rows).final.stages) == 2
+    assert blending.blend([members[0], useless], Rows) is None
+
+
+def test_the_graph_gives_the_scores_that_were_judged_whatever_the_batch(members):
+    blend = blending.blend(members, Rows)
+    asked = []
+
+    def predictor(member):
+        def logits(texts):
+            asked.append(len(texts.raw))
+            return tf.gather(member.held_out, texts.raw)
+
+        return Predictor(None, logits, [])
+
+    def served(rows):
+        predictors = list(map(predictor, members))
+        texts = Texts(tf.constant(rows), None)
+        return _cascade(blend.final.stages, predictors, 0, [], texts) / blend.final.temperature
+
+    np.testing.assert_allclose(served(np.arange(ROWS)), blend.held_out, atol=1e-4)
+    assert ROWS == asked[0] > asked[1] > asked[2]
+    for row in range(30):
+        np.testing.assert_allclose(served([row]), blend.held_out[[row]], atol=1e-4)
