@@ -11,7 +11,7 @@ BASELINE ?= ../shared/baseline
 STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
 	print('1.16' if v and tuple(map(int, v.split('.')[:2])) < (2, 39) else '1.21')")
 
-.PHONY: demo install test lint test-newer test-workers test-flink bench
+.PHONY: demo install test test-fast lint test-newer test-workers test-flink bench
 
 demo: install
 	$(BIN)/textmill run sample --no-tune --workspace demo-workspace
@@ -33,6 +33,9 @@ $(VENV)/installed: pyproject.toml setup.py constraints/tfx-$(STACK).txt | $(UV)
 
 test: install
 	$(BIN)/pytest $(TESTS)
+
+test-fast: install
+	$(BIN)/pytest -m "not slow" $(TESTS)
 
 # mypy needs the folders under their installed names, so it runs beside a link called textmill.
 lint: install
@@ -58,7 +61,15 @@ test-flink: install
 		-Dartifact=org.apache.beam:beam-runners-flink-1.20-job-server:$$beam && \
 		$(BIN)/python tests/engines/compare.py flink .cache/beam-runners-flink-1.20-job-server-$$beam.jar
 
-bench: install
+# The encoder peers bring PyTorch, so they get an environment of their own.
+.venv-peers/installed: | $(UV)
+	$(UV) venv --quiet --allow-existing --python 3.11 .venv-peers
+	$(UV) pip install --quiet --python .venv-peers/bin/python \
+		sentence-transformers==6.3.0 onnxruntime==1.32.0 'tokenizers<1'
+	touch $@
+
+bench: install .venv-peers/installed
 	$(UV) pip install --quiet --python $(BIN)/python --constraints constraints/tfx-$(STACK).txt \
 		--editable '.[bench]'
-	$(BIN)/python -m benchmarks --data $(DATA) --baseline $(BASELINE) $(ONLY)
+	$(BIN)/python -m benchmarks --data $(DATA) --baseline $(BASELINE) \
+		--peers .venv-peers/bin/python $(ONLY)

@@ -8,6 +8,7 @@ from pathlib import Path
 from . import (
     accuracy,
     drift,
+    encoders,
     false_alarms,
     inputs,
     interfaces,
@@ -31,6 +32,11 @@ BENCHMARKS = {
     "latency": prediction.latency,
     "server": prediction.server,
     "accuracy": accuracy.against_peers,
+    "short": encoders.short_texts,
+    "cascade": encoders.serving,
+    "sure": encoders.sureness,
+    "few": encoders.few_labels,
+    "calibration": encoders.calibration,
     "sentences": no_labels.short_texts,
     "student": no_labels.student,
     "classes": no_labels.class_names,
@@ -46,6 +52,7 @@ BENCHMARKS = {
     "scale": scale.growth,
 }
 ON_REQUEST = (
+    "calibration",
     "families",
     "formats",
     "shapes",
@@ -64,6 +71,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--data", type=Path, required=True, help="the sets in docs/results.md")
     parser.add_argument("--baseline", type=Path, required=True, help="holds stock_tfx.py")
+    parser.add_argument("--peers", type=Path, required=True, help="the Python for encoder_peers.py")
     parser.add_argument("--scratch", type=Path, help="keeps the workspaces here, to use again")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
@@ -75,7 +83,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.scratch or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        bench = Bench(options.data.resolve(), options.baseline.resolve(), folder.resolve())
+        bench = Bench(
+            options.data.resolve(), options.baseline.resolve(), folder.resolve(), options.peers
+        )
         for name in options.names or [name for name in BENCHMARKS if name not in ON_REQUEST]:
             for line in BENCHMARKS[name](bench):
                 print(line, flush=True)

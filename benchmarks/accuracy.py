@@ -22,12 +22,13 @@ SETS = {
     "huffpost_headlines_41": ("headline", "label"),
 }
 FASTTEXT_SETTINGS = [{}, {"epoch": 25, "lr": 0.5}, {"epoch": 25, "lr": 0.5, "wordNgrams": 2}]
+FASTTEXT_ON_SHORT_TEXTS = [{"epoch": 100, "lr": 1.0, "wordNgrams": size} for size in (1, 2)]
 
 Rows = list[tuple[str, str]]
 
 
 def against_peers(bench: Bench) -> Iterator[str]:
-    return _compared(bench, {name: _rows(bench, name) for name in SETS})
+    return compared(bench, {name: rows_of(bench, name) for name in SETS})
 
 
 def shapes(bench: Bench) -> Iterator[str]:
@@ -44,7 +45,7 @@ def shapes(bench: Bench) -> Iterator[str]:
         "long-texts": joined.rename("text").reset_index("label"),
         "many-classes": largest(500).assign(text=posts["title"]),
     }
-    return _compared(bench, {name: _cut(_distinct(table)) for name, table in cases.items()})
+    return compared(bench, {name: _cut(_distinct(table)) for name, table in cases.items()})
 
 
 def _distinct(table: pd.DataFrame) -> Rows:
@@ -53,11 +54,20 @@ def _distinct(table: pd.DataFrame) -> Rows:
     return list(zip(first["text"], first["label"], strict=True))
 
 
-def _compared(bench: Bench, sets: dict[str, tuple[Rows, Rows]]) -> Iterator[str]:
+def compared(
+    bench: Bench, sets: dict[str, tuple[Rows, Rows]], *, are_short: bool = False
+) -> Iterator[str]:
     ratios = []
     for name, (train, test) in sets.items():
-        peers_said = {"fastText": _fasttext(bench, train, test), "TF-IDF SVM": _svm(train, test)}
-        ours, said = _textmill(bench, name, (train, test), "auto")
+        settings = FASTTEXT_SETTINGS + (FASTTEXT_ON_SHORT_TEXTS if are_short else [])
+        peers_said = {
+            "fastText": _fasttext(bench, train, test, settings),
+            "TF-IDF SVM": _svm(train, test),
+        }
+        ours, said = run(bench, name, (train, test), "auto")
+        if are_short:
+            peer = bench.encoder_peer("logistic", *_files(bench, name))
+            peers_said["MiniLM with logistic regression"] = float(peer.output), peer.seconds
         ratios.append((1 - ours) / (1 - peers_said["fastText"][0]))
         theirs = ", ".join(f"{k} {score:.2%} ({s:.0f} s)" for k, (score, s) in peers_said.items())
         yield f"{name}, {len(train):,} + {len(test):,} rows: {theirs}, textmill {said}"
@@ -67,16 +77,16 @@ def _compared(bench: Bench, sets: dict[str, tuple[Rows, Rows]]) -> Iterator[str]
 def families(bench: Bench) -> Iterator[str]:
     runs = [("imdb", "embedding"), *(("stackoverflow_titles", family) for family in FAMILIES)]
     for name, family in runs:
-        yield f"{name}: {_textmill(bench, name, _rows(bench, name), family)[1]}"
+        yield f"{name}: {run(bench, name, rows_of(bench, name), family)[1]}"
 
 
 def _cut(rows: Rows) -> tuple[Rows, Rows]:
     return rows[: len(rows) * 4 // 5], rows[len(rows) * 4 // 5 :]
 
 
-def _rows(bench: Bench, name: str) -> tuple[Rows, Rows]:
+def rows_of(bench: Bench, name: str) -> tuple[Rows, Rows]:
     def read(path: Path) -> Rows:
-        text, label = SETS[name]
+        text, label = SETS.get(name, ("text", "label"))
         return [(row[text], str(row[label])) for row in read_jsonl(path)]
 
     if (whole := bench.data / f"{name}.jsonl.gz").exists():
@@ -84,26 +94,31 @@ def _rows(bench: Bench, name: str) -> tuple[Rows, Rows]:
     return read(bench.data / f"{name}_train.jsonl.gz"), read(bench.data / f"{name}_test.jsonl.gz")
 
 
-def _textmill(bench: Bench, name: str, parts: tuple[Rows, Rows], model: str) -> tuple[float, str]:
-    train, test = (bench.scratch / f"{name}-{part}.jsonl" for part in ("train", "test"))
+def _files(bench: Bench, name: str) -> list[Path]:
+    return [bench.scratch / f"{name}-{part}.jsonl" for part in ("train", "test")]
+
+
+def run(bench: Bench, name: str, parts: tuple[Rows, Rows], model: str) -> tuple[float, str]:
+    train, test = _files(bench, name)
     for path, rows in zip((train, test), parts, strict=True):
         path.write_text("".join(json.dumps({"text": x, "label": y}) + "\n" for x, y in rows))
     shutil.rmtree(bench.scratch / f"{name}-{model}", ignore_errors=True)
-    run = textmill(
+    done = textmill(
         *("run", train, "--test", test, "--text", "text", "--label", "label", "--model", model),
         *("--json", "--workspace", bench.scratch / f"{name}-{model}"),
     )
-    summary = json.loads(run.output)
+    summary = json.loads(done.output)
     accuracy = summary["test"]["accuracy"]
-    cost = f"{run.seconds:.0f} s, {run.gibibytes:.1f} GiB; {step_seconds(summary)}"
-    return accuracy, f"{accuracy:.2%} ({summary['model']}, {cost})"
+    cost = f"{done.seconds:.0f} s, {done.gibibytes:.1f} GiB; {step_seconds(summary)}"
+    calibration = f"calibration error {summary['test']['calibration_error']:.3f}"
+    return accuracy, f"{accuracy:.2%} ({summary['model']}, {calibration}, {cost})"
 
 
-def _fasttext(bench: Bench, train: Rows, test: Rows) -> tuple[float, float]:
+def _fasttext(bench: Bench, train: Rows, test: Rows, settings: list[dict]) -> tuple[float, float]:
     """The score of its best setting, picked on the test rows, and the seconds to train all."""
     train_file = peers.write(bench.scratch / "train.txt", train, punctuation=True)
     test_file = peers.write(bench.scratch / "test.txt", test, punctuation=True)
-    runs = [isolated(peers.train_and_test, train_file, test_file, s) for s in FASTTEXT_SETTINGS]
+    runs = [isolated(peers.train_and_test, train_file, test_file, s) for s in settings]
     return max(score for _, score in runs), sum(seconds for seconds, _ in runs)
 
 

@@ -23,10 +23,15 @@ class Bench:
     data: Path
     baseline: Path
     scratch: Path
+    # The Python that has the libraries of encoder_peers.py.
+    peers: Path
 
     @property
     def posts(self) -> Path:
         return self.data / "reddit_posts.jsonl.gz"
+
+    def encoder_peer(self, *arguments: Any) -> "Finished":
+        return timed(self.peers, Path(__file__).with_name("encoder_peers.py"), *arguments)
 
     def workspace(self, name: str, *arguments: Any) -> Path:
         """A workspace with that run's model, which an earlier benchmark may have left."""

@@ -1,7 +1,7 @@
 import os
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,23 @@ os.environ["TF_USE_LEGACY_KERAS"] = "1"
 # No test finds a pretrained encoder unless it asks `real_encoder` for one.
 _USERS_ENVIRONMENT = dict(os.environ)
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+
+
+_SLOW_FIXTURES = {"pushed", "job", "real_encoder"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def only_slow_tests_start_a_pipeline(request, monkeypatch):
+    """Keeps `make test-fast` fast."""
+    if not request.node.get_closest_marker("slow"):
+        failure = partial(pytest.fail, "this test starts a pipeline: mark it as slow")
+        monkeypatch.setattr("textmill.pipeline.execution._load_tfx", failure)
 
 
 @pytest.fixture(scope="session")
