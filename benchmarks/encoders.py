@@ -1,6 +1,7 @@
 """What pretrained encoders bring: on short texts, from few labels, and in service."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -74,12 +75,11 @@ def calibration(bench: Bench) -> Iterator[str]:
     for name in ("banking77", "clinc150", "sst2", "tweet_emotion", "goemotions_polar"):
         train, test = (bench.data / f"{name}_{part}.jsonl.gz" for part in ("train", "test"))
         data = {"address": train, "test": test, "text": "text", "label": "label"}
-        yield f"{name}: {isolated(_errors_of_calibration, data, bench.scratch / f'{name}-families')}"
+        workspace = bench.scratch / f"{name}-families"
+        yield f"{name}: {isolated(_errors_of_calibration, data, workspace)}"
 
 
 def _errors_of_calibration(data: dict[str, Any], workspace: Path) -> dict[str, float]:
-    import shutil
-
     from textmill.pipeline import Config, run
 
     errors = {}

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a network, a cluster or the public data, or do not end.
 ONLY_PARSED = re.compile(
-    r"--preset|--class|--model encoder|bigquery:|textmill (kubeflow|serve|rollback)"
+    r"--preset|--model encoder|--class|--model encoder|bigquery:|textmill (kubeflow|serve|rollback)"
 )
 
 
@@ -65,7 +65,7 @@ def test_every_setting_is_documented():
         keys += [f"{name}.{key}" for key, _ in value] if isinstance(value, BaseModel) else [name]
     manual = "".join(page.read_text() for page in PAGES)
     assert [key for key in keys if f"`{key}" not in manual] == []
-    models = (ROOT / "docs/models.md").read_text()
+    models = "".join((ROOT / "docs" / name).read_text() for name in ("models.md", "encoders.md"))
     settings = {key for family in FAMILIES.values() for key in family.model_fields}
     assert {key for key in settings if f"| `{key}` |" not in models} == set()
 
