@@ -3,13 +3,15 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import numpy as np
 from pydantic import Field
 
 from ..section import Section
 from .manifest import TEST, TRAIN, VALIDATION, digest
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _Part = Annotated[float, Field(gt=0, lt=1)]
 
@@ -35,8 +37,10 @@ def text_key(text: str) -> bytes:
     return hashlib.sha256(folded.translate(None, b" \t\n\r\v\f")).digest()[:16]
 
 
-def key_numbers(keys: Iterable[bytes]) -> np.ndarray:
+def key_numbers(keys: Iterable[bytes]) -> "np.ndarray":
     """The first half of each key, as the examples' KEY column holds it."""
+    import numpy as np  # Only now, since the config imports this module.
+
     return np.frombuffer(b"".join(key[:8] for key in keys), "<i8")
 
 

@@ -68,7 +68,8 @@ def _conflicts(examples: epath.Path, keys: list[int]) -> list[dict[str, Any]]:
             for key, label, text in zip(found[places].tolist(), *columns, strict=True):
                 texts.setdefault(key, shortened(text))
                 labels[key][label] += 1
-    return [{"text": texts[key], "labels": dict(labels[key].most_common())} for key in keys]
+    kept = (key for key in keys if key in texts)  # A student keeps only a sample of the rows.
+    return [{"text": texts[key], "labels": dict(labels[key].most_common())} for key in kept]
 
 
 def shortened(text: str) -> str:
