@@ -115,6 +115,12 @@ def add_job_options(command: ArgumentParser) -> None:
     _data_options(command)
     command.add_argument("--test", metavar="FILE", help="test on this, not on a share of DATA")
     command.add_argument("--gold", metavar="FILE", help="rows labelled by people")
+    command.add_argument(
+        "--add-labels",
+        action="append",
+        metavar="FILE",
+        help="a filled-in label_next.csv or suspect_labels.csv; repeat for each round",
+    )
     command.add_argument("--slice", action="append", metavar="COLUMN", help="score by this too")
     command.add_argument(
         "--model",

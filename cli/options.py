@@ -33,6 +33,5 @@ def _classes(named: list[str]) -> dict[str, str | None]:
 
 def inputs_of(options: Namespace, config: Config) -> list[str | None]:
     """Every address that a command was given to read, none of which may be its output."""
-    data = config.data
     given = [getattr(options, name, None) for name in ("input", "config")]
-    return [*given, data.address, data.test, data.gold]
+    return [*given, *config.data.addresses]

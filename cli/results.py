@@ -9,12 +9,14 @@ from ..modules.data.manifest import STRAY
 from ..modules.evaluation.scores import Headline, Scores
 from ..modules.report.summary import Summary, goal_name, measure_name
 from ..modules.report.trials import TrialRow, described
+from ..modules.review import LABEL_NEXT, SUSPECTS
 from ..modules.terminal import printable
 
 Line = tuple[str, str]
 
 
 def describe(summary: Summary, workspace: Path) -> str:
+    folder = workspace / "runs" / summary["run"]
     lines: list[Line] = []
     if summary["verdict"] != "stopped":
         lines += [*_rows(summary), *_trials(summary), *_encoders(summary), *_scores(summary)]
@@ -22,7 +24,8 @@ def describe(summary: Summary, workspace: Path) -> str:
     lines += [
         _verdict(summary),
         *titled("Next", summary.get("advice", [])),
-        ("Report", str(workspace / "runs" / summary["run"] / "report.html")),
+        *_review(summary, folder),
+        ("Report", str(folder / "report.html")),
     ]
     if summary["pushed"]:
         lines.append(("Model", str(workspace / "serving" / str(summary["version"]))))
@@ -186,6 +189,19 @@ def _checks(summary: Summary) -> Iterator[Line]:
     results = [f"FAIL  {found['message']}" for found in summary["anomalies"] if found["grave"]]
     results += [f"{'pass' if c['passed'] else 'FAIL'}  {c['message']}" for c in summary["checks"]]
     return titled("Gate", results)
+
+
+def _review(summary: Summary, folder: Path) -> Iterator[Line]:
+    if not (review := summary.get("review")):
+        return
+    rest = f" ({review['unchecked']:,} more were not checked)" if review["unchecked"] else ""
+    found = f"about {review['estimated_wrong']:,} of {review['checked']:,} labels seem wrong{rest}"
+    yield "Suspects", f"{found}: {folder / SUSPECTS}" if review["suspects"] else found
+    if rows := review["label_next"]:
+        yield (
+            "Label next",
+            f"{rows:,} rows: fill in `label`, and add --add-labels {folder / LABEL_NEXT}",
+        )
 
 
 def _verdict(summary: Summary) -> Line:

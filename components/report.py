@@ -1,15 +1,19 @@
-"""Report: summary.json, report.html and a sample to label, for a rejected model too."""
+"""Report: summary.json, report.html and the rows to label, for a rejected model too."""
 
+import pandas as pd
+from etils import epath
 from tfx import types
 from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types import standard_artifacts as standard
 
-from ..modules.data.manifest import Manifest
+from ..modules.data.manifest import SPLITS, Manifest
 from ..modules.evaluation import predictions
 from ..modules.report import details, files, summary
+from ..modules.review import LABEL_NEXT, SUSPECTS, sheets, suspects
 from .evaluator import DECISION, SCORES
 from .example_validator import FINDINGS
 from .pusher import OUTCOME
+from .reviewer import CHECKED, NEXT_ROWS, Review
 from .step import Artifacts, Properties, Step, folder, read_json, spec
 from .trainer import TELLING_WORDS, TRAINING
 from .tuner import RESULTS
@@ -24,6 +28,8 @@ class Executor(base_executor.BaseExecutor):
     def Do(self, inputs: Artifacts, outputs: Artifacts, properties: Properties) -> None:
         manifest = Manifest.load(folder(inputs, "examples"))
         scored = read_json(folder(inputs, "evaluation") / SCORES)
+        table = predictions.load(folder(inputs, "evaluation"))
+        review, doubted = _write_sheets(inputs, table, manifest, folder(outputs, "report"))
         summarised = summary.summarise(
             manifest,
             anomalies=read_json(folder(inputs, "anomalies") / FINDINGS)["anomalies"],
@@ -33,11 +39,33 @@ class Executor(base_executor.BaseExecutor):
             near_copies=scored["near_copies"],
             decision=read_json(folder(inputs, "blessing") / DECISION),
             outcome=read_json(folder(inputs, "pushed_model") / OUTCOME),
+            review=review,
         )
-        table = predictions.load(folder(inputs, "evaluation"))
         detailed = details.gather(table, folder(inputs, "examples"), manifest)
         detailed["telling_words"] = read_json(folder(inputs, "model_run") / TELLING_WORDS)
+        detailed["suspects"] = [
+            row | {"text": details.shortened(row["text"])} for row in doubted[: details.ROWS_SHOWN]
+        ]
         files.write(folder(outputs, "report"), summarised, detailed)
+
+
+def _write_sheets(
+    inputs: Artifacts, table: pd.DataFrame, manifest: Manifest, report: epath.Path
+) -> tuple[summary.Review | None, list[sheets.Suspect]]:
+    if not (checked := read_json(folder(inputs, "review") / CHECKED)):
+        return None, []
+    checked = suspects.with_test_rows(checked, table, folder(inputs, "examples"))
+    sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"])
+    if next_rows := read_json(folder(inputs, "review") / NEXT_ROWS):
+        sheets.write(report / LABEL_NEXT, sheets.NextRow, next_rows)
+    counts: summary.Review = {
+        "checked": checked["rows"],
+        "unchecked": manifest.class_counts(*SPLITS).total() - checked["rows"],
+        "estimated_wrong": round(checked["wrong_share"] * checked["rows"]),
+        "suspects": len(checked["suspects"]),
+        "label_next": len(next_rows),
+    }
+    return counts, checked["suspects"]
 
 
 class Report(Step):
@@ -51,6 +79,7 @@ class Report(Step):
             "evaluation": standard.ModelEvaluation,
             "blessing": standard.ModelBlessing,
             "pushed_model": standard.PushedModel,
+            "review": Review,
         },
         outputs={"report": RunReport},
     )

@@ -41,6 +41,8 @@ def _past_latest(data: sources.DataSettings, workspace: Workspace) -> sources.Da
     def is_latest(folder: Path) -> bool:
         return folder.parent.resolve() / folder.name == workspace.latest
 
-    paths = {key: Path(getattr(data, key) or "") for key in ("address", "test", "gold")}
-    moving = {key: path for key, path in paths.items() if any(map(is_latest, path.parents))}
-    return data.model_copy(update={key: str(path.resolve()) for key, path in moving.items()})
+    def resolved(address: str) -> str:
+        path = Path(address)
+        return str(path.resolve()) if any(map(is_latest, path.parents)) else address
+
+    return data.with_addresses(resolved)

@@ -28,6 +28,7 @@ OPTIONS = {
     "label": "data.label",
     "test": "data.test",
     "gold": "data.gold",
+    "add_labels": "data.add_labels",
     "slice": "data.slices",
     "limit": "data.limit",
     "rename": "data.rename",

@@ -24,6 +24,8 @@ _LABELERS_OWN = {"textblob", "vaderSentiment"}
 def fingerprints(config: Config, salts: Mapping[str, str], *, has_labels: bool) -> dict[str, str]:
     """A step also runs again whenever one before it did, so the libraries count only once."""
     data = [salts.get(DATA), sources.fingerprint(config.data)]
+    if has_labels:  # Each row keeps the name of its file.
+        data += [name for name, *_ in sources.stamps(config.data)]
     labeler = None if has_labels else [salts.get(LABELER), labelers.fingerprint(config.labeler)]
     files = [[salts.get(MODEL_FILES), file_digest(Path(file))] for file in config.model.files]
     libraries = _libraries()
@@ -36,6 +38,7 @@ def fingerprints(config: Config, salts: Mapping[str, str], *, has_labels: bool) 
         "Tuner": digest(_code("tuner"), libraries, files),
         "Study": digest(_code("study"), libraries),
         "Trainer": digest(_code("trainer")),
+        "Reviewer": digest(_code("reviewer")),
     }
 
 

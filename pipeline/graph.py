@@ -13,6 +13,7 @@ from ..components.example_validator import ExampleValidator
 from ..components.labeler import Labeler
 from ..components.pusher import Pusher
 from ..components.report import Report
+from ..components.reviewer import Reviewer
 from ..components.statistics_gen import statistics_gen
 from ..components.study import Study
 from ..components.trainer import Trainer
@@ -100,6 +101,9 @@ def build(
         **encoded,
     )
     model, anomalies = train.outputs["model"], validate.outputs["anomalies"]
+    review = Reviewer(
+        part("Reviewer", "model"), ingested=ingest.outputs["examples"], model=model, **encoded
+    )
     evaluate = Evaluator(
         part("Evaluator", "gate", "force", "allow", serving=serving),
         examples=examples,
@@ -118,5 +122,6 @@ def build(
         evaluation=evaluate.outputs["evaluation"],
         blessing=blessing,
         pushed_model=push.outputs["pushed_model"],
+        review=review.outputs["review"],
     )
-    return [*preparation, tune, train, evaluate, push, report]
+    return [*preparation, tune, train, review, evaluate, push, report]

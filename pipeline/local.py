@@ -42,11 +42,13 @@ def _run(config: Config) -> Summary:
     from etils import epath
 
     from ..modules.report import files, summary
+    from ..modules.review import reminders, sheets
     from .execution import execute, logged
 
-    for note in description.notes:
-        say(f"note: {note}")
     workspace = Workspace(config.workspace)
+    forgotten = reminders.forgotten(config.data, description, workspace.run_folders())
+    for note in (*description.notes, *forgotten):
+        say(f"note: {note}")
     with workspace.locked():
         if kept := workspace.set_aside_copied_latest():
             config = _following(config, workspace.latest, kept)
@@ -80,6 +82,7 @@ def _run(config: Config) -> Summary:
                         files.write_summary(folder, stopped(_UNDER_WAY))
                 found, details = files.read(epath.Path(outputs["report"]))
                 found |= record | {"tensorboard": outputs["model_run"]}
+                sheets.copy(epath.Path(outputs["report"]), folder)
                 files.write(folder, found, details)
         except BaseException as error:
             found = stopped(str(error) or "It was interrupted.")
@@ -112,9 +115,9 @@ def _pushed_since(workspace: Workspace, earlier: list[int]) -> int | None:
 
 def _following(config: Config, old: Path, new: Path) -> Config:
     """The config, for data in a folder that has just been moved."""
-    given = config.data.model_dump(include={"address", "test", "gold"}, exclude_none=True)
-    paths = {key: Path(address).resolve() for key, address in given.items()}
-    moved = {
-        key: str(new / p.relative_to(old)) for key, p in paths.items() if p.is_relative_to(old)
-    }
-    return config.model_copy(update={"data": config.data.model_copy(update=moved)})
+
+    def moved(address: str) -> str:
+        path = Path(address).resolve()
+        return str(new / path.relative_to(old)) if path.is_relative_to(old) else address
+
+    return config.model_copy(update={"data": config.data.with_addresses(moved)})

@@ -11,7 +11,7 @@ from etils import epath
 
 from .. import sources
 from ..errors import InputError
-from . import shards
+from . import added_labels, shards
 from .anomalies import MAX_CLASSES, too_many_classes
 from .manifest import (
     BLANK_LABEL,
@@ -118,7 +118,7 @@ def _write_unlabelled(sample: UnlabelledSample, folder_of: Callable[[str], epath
 def ingest(
     data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
 ) -> Manifest:
-    description, rows = sources.open_rows(data)
+    description, rows = added_labels.open_rows(data)
     sorter = _Sorter(split)
     writers = {
         name: _SplitWriter(folder_of(name), places=description.labelled) for name in (*SPLITS, GOLD)

@@ -18,6 +18,8 @@ FILE_NAME = "predictions.parquet"
 SPLIT, POSITION, CONFIDENCE, SURE = "split", "position", "confidence", "sure"
 # A text's characters, and the share of its words that the model knows.
 LENGTH, KNOWN_WORDS = "length", "known_words"
+# What the model gives to the row's own label.
+LABEL_PROBABILITY = "label_probability"
 
 
 def unseen_column(model: str) -> str:
@@ -30,7 +32,9 @@ class Model(Protocol):
 
 
 class NewModel(Model, Protocol):
-    def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
+    classes: list[str]
+
+    def outputs(self, texts: Any, *, names: list[str]) -> dict[str, np.ndarray]: ...
     def familiarity(self, texts: Any) -> dict[str, np.ndarray]: ...
 
 
@@ -50,15 +54,18 @@ def predict(
     for batch in shards.read(files):
         text, keys = batch.pop(TEXT), batch.pop(KEY).flatten()
         texts = shards.as_bytes(text)
-        answers, confidences, sure = model.answers(texts)
+        said = model.outputs(texts, names=[LABEL, CONFIDENCE, SURE, "probabilities"])
+        # A class that the model lacks is at -1, and has no probability.
+        given = pd.Index(model.classes).get_indexer(shards.as_text(batch[LABEL]))
         columns: dict[str, Any] = {
             SPLIT: [split] * len(texts),
             POSITION: np.arange(position, position + len(texts)),
             KEY: keys,
             LABELER: [""] * len(texts),
-            MODEL: answers.tolist(),
-            CONFIDENCE: confidences,
-            SURE: sure,
+            MODEL: said[LABEL].tolist(),
+            CONFIDENCE: said[CONFIDENCE],
+            SURE: said[SURE],
+            LABEL_PROBABILITY: said["probabilities"][np.arange(len(given)), given] * (given >= 0),
             LENGTH: pc.utf8_length(text.flatten().cast(pa.large_string())),
             KNOWN_WORDS: model.familiarity(texts)[KNOWN_WORDS],
             **{name: shards.as_text(values) for name, values in batch.items()},

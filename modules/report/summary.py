@@ -62,6 +62,16 @@ class Promise(Sureness):
     advice: str | None
 
 
+class Review(TypedDict):
+    # The labelled rows that were checked for mistakes and were not, and how many seem wrong.
+    checked: int
+    unchecked: int
+    estimated_wrong: int
+    # The rows of suspect_labels.csv and of label_next.csv.
+    suspects: int
+    label_next: int
+
+
 class Summary(TypedDict, total=False):
     """docs/runs.md explains each key. A run that stopped has only the first few."""
 
@@ -94,6 +104,7 @@ class Summary(TypedDict, total=False):
     near_copies: NearCopies | None
     in_service: InService | None
     gold: Gold | None
+    review: Review | None
     trials: list[dict[str, Any]]
     training: dict[str, Any]
     libraries: dict[str, str]
@@ -110,6 +121,7 @@ def summarise(
     near_copies: float,
     decision: Decision,
     outcome: Summary,
+    review: Review | None = None,
 ) -> Summary:
     card, version = decision["card"], decision["compared_with"]
     near: NearCopies = {"share": near_copies, "others": _headline(scores, TEST, NOVEL)}
@@ -135,6 +147,7 @@ def summarise(
         "near_copies": near if near_copies >= MANY_NEAR_COPIES else None,
         "in_service": _in_service(scores, TEST, version),
         "gold": _gold(scores, version) if view_name(GOLD) in scores else None,
+        "review": review,
         "trials": trials,
         "training": training,
         "libraries": card["libraries"],

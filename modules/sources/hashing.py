@@ -11,9 +11,10 @@ from .settings import DataSettings
 
 
 def fingerprint(settings: DataSettings) -> str:
-    """Changes when the content of `address`, `test` or `gold` does, and ignores dates and paths."""
-    addresses = (settings.address, settings.test, settings.gold)
-    parts = [list(_identity(address, settings)) if address else [] for address in addresses]
+    """Changes when the content at any of its addresses does, and ignores dates and paths."""
+    parts = [
+        list(_identity(address, settings)) if address else [] for address in settings.addresses
+    ]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
@@ -21,7 +22,7 @@ def stamps(settings: DataSettings) -> list[tuple[str, int, float]]:
     """Changes with any write to a file that `fingerprint` hashes, even one that was undone."""
     return [
         (file.name, file.size, file.changed)
-        for address in (settings.address, settings.test, settings.gold)
+        for address in settings.addresses
         if address and not named_source(address, settings)
         for file in _files_read(address, settings)[0]
     ]

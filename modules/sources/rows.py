@@ -48,10 +48,10 @@ def describe(settings: DataSettings) -> Description:
             first.source.check()
         else:
             _check_first_rows(first, part, min(settings.limit or _FIRST_ROWS, _FIRST_ROWS))
-    return _description(parts)
+    return _description(parts, settings)
 
 
-def _description(parts: Parts) -> Description:
+def _description(parts: Parts, settings: DataSettings) -> Description:
     data = parts["data"][0]
     notes = [note for part in parts.values() for each in part for note in each.source.notes]
     if len(notes) > _MAX_NOTES:
@@ -61,7 +61,7 @@ def _description(parts: Parts) -> Description:
     headers = [each.source.columns for each in (*parts["data"], *parts.get("test", ()))]
     shared = frozenset(name for name in headers[0] if all(h.count(name) == 1 for h in headers))
     text, slices = columns.names(data.text), columns.names(data.slices)
-    return Description(bool(data.label), text, slices, shared, notes)
+    return Description(bool(data.label or settings.add_labels), text, slices, shared, notes)
 
 
 def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
@@ -89,7 +89,7 @@ def open_rows(
     parts = select(settings, prepare=True)
     if not held_out:
         parts = {"data": parts["data"]}
-    return _description(parts), read_rows(parts, settings.limit)
+    return _description(parts, settings), read_rows(parts, settings.limit)
 
 
 def read_rows(parts: Parts, limit: int | None) -> Iterator[Row]:

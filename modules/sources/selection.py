@@ -73,7 +73,9 @@ def select(settings: DataSettings, *, prepare: bool) -> Parts:
         first.prepare()
         held_out = [split] if (split := first.test_split()) else []
     if held_out:
-        parts["test"] = [_select_like(data, source, "test") for source in held_out]
+        # Where only added files hold labels, a test set must bring its own, as a gold set does.
+        like: Part = "gold" if settings.add_labels and not data.label else "test"
+        parts["test"] = [_select_like(data, source, like) for source in held_out]
     parts["data"] = [data, *(_select_like(data, each, "data") for each in others + validation)]
     return parts
 

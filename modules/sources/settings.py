@@ -33,6 +33,8 @@ class DataSettings(Section):
     test: str | None = None
     # Rows labelled by people, with the same columns or with `text` and `label`.
     gold: str | None = None
+    # Files of `text` and `label`, such as label_next.csv, whose labels replace or fill the data's.
+    add_labels: tuple[str, ...] = ()
     # Columns to break the scores down by.
     slices: tuple[str, ...] = ()
     # Reads only this many first rows of `address`.
@@ -90,6 +92,21 @@ class DataSettings(Section):
             frame.table = value if value.ndim == 2 else value.to_frame("text")
             return frame
         return value if isinstance(value, Frame) else as_string(value)
+
+    @property
+    def addresses(self) -> tuple[str | None, ...]:
+        return self.address, self.test, self.gold, *self.add_labels
+
+    def with_addresses(self, change: Callable[[str], str]) -> "DataSettings":
+        given = {key: getattr(self, key) for key in ("address", "test", "gold")}
+        changed = {key: address and change(address) for key, address in given.items()}
+        return self.model_copy(update=changed | {"add_labels": tuple(map(change, self.add_labels))})
+
+    @field_validator("add_labels", mode="before")
+    @classmethod
+    def _accept_one_file_and_paths(cls, value: Any) -> Any:
+        files = value if isinstance(value, list | tuple) else [value]
+        return [os.fsdecode(file) if isinstance(file, os.PathLike) else file for file in files]
 
     @field_validator("label")
     @classmethod

@@ -12,7 +12,7 @@ import pyarrow as pa
 from etils import epath
 
 from ..data import shards
-from ..data.manifest import LABEL, PLACE, TEXT, Manifest
+from ..data.manifest import KEY, LABEL, PLACE, TEXT, Manifest
 from ..data.splitting import text_key
 from . import tokeniser
 from .tokens import IDS, Tokens
@@ -71,6 +71,11 @@ class Corpus:
     def lengths(self) -> np.ndarray:
         """Each row's number of words."""
         return np.concatenate([np.diff(batch[IDS].offsets) for batch in self._read(IDS)])
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """The hash of each row's text, which its copies share."""
+        return np.concatenate([batch[KEY].flatten().to_numpy() for batch in self._read(KEY)])
 
     def texts(self) -> Iterator[str]:
         for batch in self._read(TEXT):

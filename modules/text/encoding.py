@@ -11,7 +11,7 @@ from etils import epath
 from joblib import cpu_count
 
 from ..data import shards
-from ..data.manifest import LABEL, PLACE, TEXT
+from ..data.manifest import KEY, LABEL, PLACE, TEXT
 from . import language
 from .tokens import IDS
 from .transform_graph import TransformGraph
@@ -37,7 +37,7 @@ def encode_shard(
 
     # TensorFlow's string ops use one core each, and release the GIL.
     with ThreadPoolExecutor(cpu_count()) as threads:
-        batches = list(threads.map(encode, shards.read([source], [TEXT, LABEL, PLACE])))
+        batches = list(threads.map(encode, shards.read([source], [TEXT, LABEL, KEY, PLACE])))
     shards.write(target, batches)
     size: Counter[str] = Counter()
     for batch in batches:

@@ -8,7 +8,7 @@ from .stand_in import load
 
 STEPS = {
     "ExampleGen", "Labeler", "StatisticsGen", "SchemaGen", "ExampleValidator", "Transform",
-    "Embedder", "Tuner", "Trainer", "Evaluator", "Pusher", "Report",
+    "Embedder", "Tuner", "Trainer", "Reviewer", "Evaluator", "Pusher", "Report",
 }  # fmt: skip
 VERTEX = ("--target", "vertex", "--set", "kubeflow.folder=/gcs/bucket/textmill")
 

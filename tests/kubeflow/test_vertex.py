@@ -25,7 +25,8 @@ class Vertex:
         self.mount, self._root = folder / "mount", f"file://bucket{folder}/root"
         self._compiled, self._monkeypatch, self.made = compiled, monkeypatch, {}
         self.mount.mkdir()
-        write_csv(self.mount / "tickets.csv", tickets())
+        blank = [row | {"team": ""} for row in tickets(50, seed=1)]
+        write_csv(self.mount / "tickets.csv", tickets() + blank)
 
     def compile(self, *options, labels=("--label=team",)):
         data = ("tickets.csv", "--text=body", *labels, "--target=vertex")
@@ -89,6 +90,9 @@ def test_every_task_works_on_addresses_in_a_bucket(vertex):
     assert {name: vertex.run(name) for name in steps} == dict.fromkeys(steps, 0)
     assert vertex.made["Report", "scores"]["metadata"]["verdict"] == "pushed"
     assert "Pushed as version 1" in epath.Path(vertex.made["Report", "page"]["uri"]).read_text()
+    report = epath.Path(vertex.made["Report", "report"]["uri"])
+    assert len((report / "label_next.csv").read_bytes().splitlines()) == 51
+    assert b"text,label,suggested" in (report / "suspect_labels.csv").read_bytes()
     assert Classifier(vertex.mount).predict("refund my invoice").label == "billing"
     assert not (vertex.mount / "file:").exists(), "an address was taken for a local path"
     assert os.environ["HF_HOME"] == str(vertex.mount / "cache/huggingface")

@@ -1,0 +1,100 @@
+"""Lays the labels of `data.add_labels` over the data's rows, which stay as they are on disk."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from .. import sources
+from ..errors import InputError
+from ..sources import DataSettings, Description, Row, columns
+from ..sources.addresses import open_sources
+from ..sources.cells import as_string, as_text
+from ..sources.labels import as_label
+from ..sources.source import MALFORMED, Source, unwatched
+from .manifest import BLANK_LABEL, GOLD, LABEL, TEXT
+from .splitting import text_key
+
+TEXT_ID, CORRECTED = "text_id", "corrected"
+# A reason to skip an added label: no row has its id, and its own text is no longer that id's.
+TEXT_NOT_FOUND = "added_label_without_its_text"
+_ID = re.compile(r"t[0-9a-f]{16}")
+
+
+def text_id(text: str) -> str:
+    """Finds a text whatever a spreadsheet made of it. The letter keeps it from being a number."""
+    return f"t{text_key(text)[:8].hex()}"
+
+
+def open_rows(data: DataSettings, *, held_out: bool = True) -> tuple[Description, Iterator[Row]]:
+    """As `sources.open_rows`, with the added labels in place."""
+    description, rows = sources.open_rows(data, held_out=held_out)
+    if not data.add_labels:
+        return description, rows
+    return description, _relabelled(rows, read(data.add_labels, description))
+
+
+def read(addresses: Iterable[str], description: Description) -> dict[str, Row]:
+    """Each filled-in row by its text's id. A later one replaces an earlier one."""
+    added: dict[str, Row] = {}
+    for address in addresses:
+        # People label in a file of their own making, so how the data was saved says nothing of it.
+        found = open_sources(address, DataSettings(header=True))
+        rows = [row for source in found for row in _filled_in(source, description)]
+        if not rows:
+            column = CORRECTED if CORRECTED in found[0].columns else LABEL
+            raise InputError(
+                f"No row of {address} is filled in. Write each row's class in the column "
+                f"`{column}`: a suggestion counts only once it is copied there."
+            )
+        added.update(rows)
+    return added
+
+
+def _filled_in(source: Source, description: Description) -> Iterator[tuple[str, Row]]:
+    if not (label := columns.look_up(source, CORRECTED) or columns.look_up(source, LABEL)):
+        raise InputError(
+            f"{source.name} has no column `{LABEL}`. {columns.listing(source)} Give it a header "
+            f"with the columns `{TEXT}` and `{LABEL}`."
+        )
+    texts = columns.find_text(source, [TEXT] if TEXT in source.columns else description.text)
+    ids = columns.look_up(source, TEXT_ID) or columns.Column(TEXT_ID, label.at, lambda _: "")
+    for where, cells in columns.read(source, [label, ids, *texts], unwatched):
+        if cells == MALFORMED:
+            raise InputError(f"{where} is malformed, and its label would be lost. Mend that row.")
+        if isinstance(cells, str) or not (name := as_label(cells[0], where)):
+            continue
+        text, given_id = as_text(cells[2:], where) or "", as_string(cells[1]).strip()
+        key = given_id if _ID.fullmatch(given_id) else text_id(text)
+        skip = None if text.strip() and key == text_id(text) else TEXT_NOT_FOUND
+        yield key, Row(text, name, ("",) * len(description.slices), "data", skip, where)
+
+
+def _relabelled(rows: Iterator[Row], added: dict[str, Row]) -> Iterator[Row]:
+    unused, classes = dict(added), set[str]()
+    for part, group in groupby(rows, lambda row: row.part):
+        # They wait for the end of their part, by when the spelling of its classes is known.
+        waiting = []
+        for row in group:
+            classes.add(row.label or "")
+            key = text_id(row.text) if part != GOLD and row.skip in (None, BLANK_LABEL) else ""
+            if key in added:
+                waiting.append(
+                    row._replace(label=added[key].label, where=added[key].where, skip=None)
+                )
+                unused.pop(key, None)
+            else:
+                yield row if row.label or row.skip else row._replace(skip=BLANK_LABEL)
+        # A text that has left a nightly export was still labelled by someone.
+        yield from _spelt_as(classes, [*waiting, *(unused.values() if part == "data" else ())])
+
+
+def _spelt_as(classes: set[str], rows: Iterable[Row]) -> Iterator[Row]:
+    """A spreadsheet saves `true` as TRUE and `01` as 1, and a phone starts with a capital."""
+
+    def plain(name: str) -> str:
+        return name.lstrip("0") or "0" if name.isdecimal() else name.casefold()
+
+    known = {plain(name): name for name in sorted(classes)}
+    for row in rows:
+        name = str(row.label)
+        yield row if name in classes else row._replace(label=known.setdefault(plain(name), name))
