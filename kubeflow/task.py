@@ -15,10 +15,11 @@ from etils import epath
 
 from ..components.embedder import Vectors
 from ..components.report import RunReport
+from ..components.reviewer import Review
 from . import display, preflight
 
 Message = dict[str, Any]
-_OWN_TYPES = {kind.TYPE_NAME: kind for kind in (RunReport, Vectors)}
+_OWN_TYPES = {kind.TYPE_NAME: kind for kind in (Review, RunReport, Vectors)}
 
 
 def run_task(options: argparse.Namespace, beam: list[str], scratch: Path) -> None:

@@ -16,7 +16,8 @@ def checked(config: Config) -> tuple[Config, sources.Description]:
     config, description = config.with_named_classes(), sources.describe(config.data)
     if description.labelled and config.labeler.classes:
         raise InputError(
-            "--class is for data with no labels, and these rows have some. Drop --class or --label."
+            "--class is for data with no labels, and these rows have some. Drop --class, or "
+            "--label and --add-labels."
         )
     if not description.labelled:
         labelers.check(config.labeler)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from etils import epath
 
 from .. import sources
-from ..data import shards
+from ..data import added_labels, shards
 from ..data.manifest import ABSTAINED, GOLD, LABEL, LABELER, TEXT
 from .answers import label_texts, labeler_of
 from .protocol import Labeler
@@ -67,7 +67,7 @@ def write_labels(
     data: sources.DataSettings, settings: LabelerSettings, output: str, cache: Path | None = None
 ) -> Written:
     """Writes one row for each row of the data. One that a run would skip gets no label."""
-    description, rows = sources.open_rows(data, held_out=False)
+    description, rows = added_labels.open_rows(data, held_out=False)
     written = Written()
     labeler = None if description.labelled else _labeler_for(data, settings, cache)
 

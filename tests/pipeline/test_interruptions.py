@@ -44,7 +44,7 @@ def test_a_run_that_is_stopped_twice_ends_as_one_that_was_not(job):
 
     with start(job, TF_USE_LEGACY_KERAS="1") as process:
         output, errors = process.communicate()
-    assert (process.returncode, job.ran, job.versions) == (0, ["Trainer"], ["1"])
+    assert (process.returncode, job.ran, job.versions) == (0, ["Trainer", "Reviewer"], ["1"])
     # Nothing but the steps reaches the terminal.
     assert {line.split()[0] for line in errors.splitlines()} == {"Loading", *job.summary["steps"]}
     assert "Pushed as version 1" in output
