@@ -1,7 +1,6 @@
 """The two files that a person fills in, and passes back with `--add-labels`."""
 
 import codecs
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
@@ -10,8 +9,7 @@ from etils import epath
 
 from .. import atomic
 from ..data.added_labels import text_id
-from ..sources import write_table
-from ..sources.listing import is_remote
+from ..sources.writing import csv_bytes
 from . import LABEL_NEXT, SUSPECTS
 
 # A spreadsheet's cell holds 32,767 UTF-16 units, and spills the rest into rows of its own.
@@ -73,12 +71,9 @@ def _cells_of(text: str, place: str) -> dict[str, str]:
 def write(path: epath.Path, kind: type, rows: Sequence[Mapping[str, Any]]) -> None:
     """`kind` is Suspect or NextRow."""
     columns = list(kind.__annotations__)
-    # Not in $TMPDIR if it can be helped, since that may be full.
-    with tempfile.TemporaryDirectory(dir=None if is_remote(str(path)) else path.parent) as scratch:
-        draft = Path(scratch) / path.name
-        write_table(draft, columns, ([row[name] for name in columns] for row in rows))
-        # Without the mark, Excel reads UTF-8 as its locale's own encoding.
-        path.write_bytes(codecs.BOM_UTF8 + draft.read_bytes())
+    table = csv_bytes(columns, ([row[name] for name in columns] for row in rows))
+    # Without the mark, Excel reads UTF-8 as its locale's own encoding.
+    path.write_bytes(codecs.BOM_UTF8 + table)
 
 
 def copy(report: epath.Path, run: Path) -> None:

@@ -71,6 +71,11 @@ def write_table(
     return count
 
 
+def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """A small table, for a path that may be in a bucket."""
+    return b"".join(map(_csv_encoder(","), [columns, *rows]))
+
+
 def _json_encoder(columns: Sequence[str]) -> Encoder:
     # An object holds each key once, so a repeated name gets its position added.
     keys = [f"{name}_{at + 1}" if name in columns[:at] else name for at, name in enumerate(columns)]

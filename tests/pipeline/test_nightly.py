@@ -8,6 +8,7 @@ import shutil
 from made_up import tickets
 
 ALL = ["ExampleGen", "Labeler", "StatisticsGen", "SchemaGen", "Transform", "Tuner", "Trainer"]
+ALL += ["Reviewer"]
 
 
 def test_the_cache_follows_content_settings_and_damage(job):
@@ -21,12 +22,12 @@ def test_the_cache_follows_content_settings_and_damage(job):
     assert job.errors.count("reused") == len(ALL)
 
     job.run("--set", "model.settings.alpha=0.5")
-    assert job.ran == ["Tuner", "Trainer"]
+    assert job.ran == ["Tuner", "Trainer", "Reviewer"]
 
     for variables in job.workspace.glob("cache/artifacts/Trainer/model/*/*/variables"):
         shutil.rmtree(variables)
     job.run("--set", "model.settings.alpha=0.5")
-    assert job.ran == ["Trainer"]
+    assert job.ran == ["Trainer", "Reviewer"]
 
     assert "Freed" in job.command("prune")
     assert len(list(job.workspace.glob("cache/artifacts/Tuner/tuner_results/*"))) == 1

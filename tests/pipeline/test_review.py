@@ -16,16 +16,16 @@ def test_wrong_labels_are_found_and_rounds_of_labels_add_up(job, monkeypatch):
     truth, latest = tickets(1000), job.workspace / "runs/latest"
     teams = {row["body"]: row["team"] for row in truth}
     rows = [row | {"team": ""} if n >= 300 else row for n, row in enumerate(truth)]
-    wrong = range(0, 300, 15)
+    wrong = range(0, 280, 14)
     for n in wrong:
-        rows[n] = rows[n] | {"team": "outage"}
+        rows[n] = rows[n] | {"team": truth[n + 1 + n % 4 // 2]["team"]}
     job.write(rows)
     review = job.run()["review"]
     assert (review["checked"], review["unchecked"], review["label_next"]) == (300, 0, 200)
     assert 15 <= review["estimated_wrong"] <= 25
     doubted = read(latest / "suspect_labels.csv")[:20]
     assert {(row["file"], int(row["line"]), row["label"], row["suggested"]) for row in doubted} == {
-        (str(job.data), n + 2, "outage", "billing") for n in wrong
+        (str(job.data), n + 2, rows[n]["team"], truth[n]["team"]) for n in wrong
     }
     assert "Suspect labels" in (latest / "report.html").read_text()
     assert doubted[0]["text"] not in json.dumps(job.summary, ensure_ascii=False)
@@ -38,7 +38,7 @@ def test_wrong_labels_are_found_and_rounds_of_labels_add_up(job, monkeypatch):
         return write_csv(latest / "label_next.csv", filled).resolve()
 
     first = fill_in()
-    corrected = [row | {"corrected": "billing"} for row in doubted]
+    corrected = [row | {"corrected": row["suggested"]} for row in doubted]
     corrections = ("--add-labels", write_csv(job.data.with_name("corrections.csv"), corrected))
     second_run = job.run("--add-labels", latest / "label_next.csv", *corrections, "--force")
     assert second_run["rows"]["skipped"] == {"blank_label": 600}

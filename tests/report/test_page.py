@@ -54,7 +54,7 @@ def test_the_report_leads_with_the_verdict_and_has_every_part(browser, rejected)
     assert texts(".slices td.text") == [MARKUP]
     assert texts("#mistakes td.text")[0].startswith(MARKUP)
     assert texts("#flips td.text")
-    assert len(texts("#steps tr")) == 11
+    assert len(texts("#steps tr")) == 12
 
     assert (texts("img, script, td > i"), browser.title) == ([], "textmill: rejected")
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
