@@ -55,7 +55,8 @@ class Blend(Family):
         members = []
         for stage in self.stages:
             *_, last = stage.member.fit(fitting)
-            members.append(last.predictor())
+            # The weights were fitted to each member's calibrated scores.
+            members.append(last.predictor().divided_by(stage.member.temperature))
         cascade = self._joined(members, fitting.train)
         # The training scores are the last member's.
         yield Checkpoint(last.loss, last.accuracy, None, lambda: cascade)

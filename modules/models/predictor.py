@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -55,6 +55,9 @@ class Predictor:
     ) -> "Predictor":
         """A word model, behind the graph that encoded its training rows."""
         return cls(graph, lambda texts: logits(texts.tokens), list(variables), list(tables))
+
+    def divided_by(self, temperature: float | None) -> "Predictor":
+        return replace(self, logits=lambda texts: self.logits(texts) / (temperature or 1.0))
 
     @property
     def megabytes(self) -> float:

@@ -62,8 +62,8 @@ def fit(
         learned = scored.calibration(corpus.rarity, goal, family.temperature, family.lean)
         family = family.model_copy(update=learned._asdict())
         tried = scored._replace(logits=scored.logits / learned.temperature)
-    temperature, offsets = family.temperature or 1.0, family.class_offsets(corpus)
-    predictor = replace(raw, logits=lambda texts: raw.logits(texts) / temperature + offsets)
+    calibrated, offsets = raw.divided_by(family.temperature), family.class_offsets(corpus)
+    predictor = replace(calibrated, logits=lambda texts: calibrated.logits(texts) + offsets)
     return Final(family, predictor, curve, tried._replace(logits=tried.logits + offsets))
 
 

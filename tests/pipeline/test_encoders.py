@@ -113,6 +113,7 @@ def test_auto_goes_on_without_the_hub_and_blends_once_it_answers(job, encoder_fo
     summary = auto(job)
     assert (summary["model"], summary["version"]) == ("blend", 2)
     assert summary["test"]["accuracy"] > without["test"]["accuracy"] + 0.03
+    assert summary["test"]["calibration_error"] < 0.03
 
     shutil.rmtree(downloads)
     model, texts = Classifier(job.workspace), [row["body"] for row in rows[:40]]

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from textmill.modules.models import Encoder, Svm
-from textmill.modules.models.blend import _cascade
+from encoded import corpora, fitting, logits_of
+from made_up import tickets
+from textmill.modules.models import Encoder, NaiveBayes, Svm
+from textmill.modules.models.blend import Blend, Stage, _cascade
 from textmill.modules.models.predictor import Predictor, Texts
 from textmill.modules.tasks import single_label
 from textmill.modules.tuning import blending, choice
@@ -80,3 +82,17 @@ def test_the_graph_gives_the_scores_that_were_judged_whatever_the_batch(members)
     assert ROWS == asked[0] > asked[1] > asked[2]
     for row in range(30):
         np.testing.assert_allclose(served([row]), blend.held_out[[row]], atol=1e-4)
+
+
+def test_the_fitted_blend_weighs_its_members_calibrated_scores(tmp_path):
+    [corpus] = corpora(tmp_path, tickets(90))
+    members = [Svm(temperature=0.1), NaiveBayes(temperature=4)]
+    stages = [
+        Stage(model=member.name, settings=member.model_dump(), weights=weights)
+        for member, weights in zip(members, [(1,), (0.5, 0.25)], strict=True)
+    ]
+    svm, bayes, blend = (
+        logits_of(next(family.fit(fitting(corpus))), corpus)
+        for family in (*members, Blend(stages=stages))
+    )
+    np.testing.assert_allclose(blend, 0.5 * svm / 0.1 + 0.25 * bayes / 4, atol=1e-4)
