@@ -40,7 +40,14 @@ def evaluate(data: Any, *, versions: Sequence[int] = (), **options: Any) -> list
 
 
 def drift(data: Any, **options: Any) -> Drift:
-    """Compares texts with those that the version in service was tested on. See `drifted`."""
+    """Compares texts with those that the version in service was tested on. See `drifted`.
+
+    `data` is as for `evaluate`, or a list of texts.
+    """
+    if isinstance(data, list):
+        import pandas as pd
+
+        data = pd.Series(data, dtype=object)
     config = Config.of(data, options)
     pushed = Versions.find(config.workspace)
     from ..serving import drift as watching

@@ -96,8 +96,8 @@ def _is_drift(then: Sample, now: Sample, distance: Distance, least: float) -> bo
 def _flood(copies_then: int, rows_then: int, now: Traffic) -> Measure:
     copies, rows = now["commonest_text"], now["all_rows"]
     # The first of its rows is no copy.
-    samples = (Sample([n - c + 1, c - 1], n) for c, n in ((copies_then, rows_then), (copies, rows)))
-    found = change.change(*samples, change.upwards)  # type: ignore[call-arg]
+    before = Sample([rows_then - copies_then + 1, copies_then - 1], rows_then)
+    found = change.change(before, Sample([rows - copies + 1, copies - 1], rows), change.upwards)
     grown = (copies - 1) / rows - (copies_then - 1) / rows_then
     message = f"The commonest text makes up {copies:,} of {rows:,} rows."
     drifted = found.chance < _CHANCE and grown >= _FLOOD

@@ -60,6 +60,16 @@ def test_a_precision_that_cannot_be_promised_is_explained(runs, textmill):
     assert "sure_precision" in [check["name"] for check in second["checks"]]
 
 
+def test_sure_answers_that_miss_their_precision_are_rejected(job):
+    harder = write_csv(job.data.with_name("harder.csv"), tickets(300, seed=1, noise=0.4))
+    summary = job.run("--test", harder, status=3)
+    assert [check["name"] for check in summary["checks"] if not check["passed"]] == [
+        "sure_precision"
+    ]
+    assert "--allow sure_precision" in summary["advice"][-1]
+    assert job.versions == []
+
+
 def test_on_its_own_file_a_version_gets_the_scores_of_its_run(runs):
     workspace, (_, summary) = runs
     [found] = evaluate(workspace.parent / "tickets.csv", workspace=workspace)
@@ -136,7 +146,7 @@ def test_drift_exits_with_3_and_shows_the_strangest_texts(workspace, textmill, t
 
 def test_drift_takes_a_column_and_refuses_one_without_text(workspace):
     assert not drift(pd.DataFrame(NEW)["body"], workspace=workspace)["drifted"]
-    assert drift(pd.Series(["ping"] * 500), workspace=workspace)["drifted"]
+    assert drift(["ping"] * 500, workspace=workspace)["drifted"]
     with pytest.raises(InputError, match=r"has no text \(2 blank text\)"):
         drift(pd.Series(["", None]), workspace=workspace)
 
