@@ -9,7 +9,8 @@ from made_up import tickets, write_csv
 from pydantic import BaseModel
 from textmill.cli.arguments import parser
 from textmill.modules.models import FAMILIES
-from textmill.pipeline import Config
+from textmill.pipeline import Config, run
+from textmill.serving import Classifier
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,6 +50,20 @@ def test_the_commands_run(textmill, tmp_path, monkeypatch):
         ROOT / "docs/serving.md", "python"
     ):
         exec(code, {})
+
+
+@pytest.mark.slow
+def test_the_example_family_is_tuned_and_served(tmp_path, monkeypatch):
+    [code], names = blocks(ROOT / "docs/architecture.md", "python"), {}
+    exec(code, names)
+    monkeypatch.setitem(FAMILIES, "length", names["Length"])
+    rows = tickets(300, teams=("billing", "outage"))
+    rows = [row | {"body": row["body"] + " again" * 9 * (n % 2)} for n, row in enumerate(rows)]
+    data = write_csv(tmp_path / "tickets.csv", rows)
+    workspace = tmp_path / "workspace"
+    summary = run(data, text="body", label="team", model="length", workspace=workspace)
+    assert (len(summary["trials"]), summary["test"]["accuracy"]) == (2, 1)
+    assert Classifier(workspace).predict("again " * 20).label == "outage"
 
 
 def test_the_configs_load(tmp_path):
