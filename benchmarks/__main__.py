@@ -15,6 +15,7 @@ from . import (
     nights,
     no_labels,
     prediction,
+    review,
     scale,
     training,
     whole_runs,
@@ -48,6 +49,8 @@ BENCHMARKS = {
     "nights": nights.nights,
     "alarms": false_alarms.false_alarms,
     "drift": drift.drift,
+    "suspects": review.suspects,
+    "label_next": review.label_next,
     "limits": scale.limits,
     "scale": scale.growth,
 }
@@ -61,6 +64,8 @@ ON_REQUEST = (
     "nights",
     "alarms",
     "drift",
+    "suspects",
+    "label_next",
     "limits",
     "scale",
 )

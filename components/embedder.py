@@ -3,12 +3,13 @@
 import io
 
 import numpy as np
+from etils import epath
 from tfx import types
 from tfx.dsl.components.base import base_beam_executor, executor_spec
 from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
 from tfx.types.standard_artifacts import Examples
 
-from ..modules.data import shards
+from ..modules.data import shards, unlabelled
 from ..modules.data.manifest import PROVISIONAL, TEXT, TRAIN, VALIDATION, Manifest
 from ..modules.errors import InputError
 from ..modules.models.encoder import hub
@@ -32,20 +33,31 @@ class Executor(base_beam_executor.BaseBeamExecutor):
         splits = (split_folder(inputs, "examples", split) for split in (TRAIN, VALIDATION))
         files = [path for split in splits for path in shards.paths(split)]
         artifact, index = folder(outputs, VECTORS), {}
-        for reading in settings.readings(Size.of(manifest)):
+        size, texts = Size.of(manifest), []
+        if any(getattr(family, "self_training", False) for family in settings.candidates(size)):
+            texts = unlabelled.to_learn_from(folder(inputs, "ingested"))
+        more = [epath.Path(self._get_tmp_dir()) / "unlabelled.parquet"] if texts else []
+        for path in more:
+            shards.write(path, [{TEXT: shards.strings(texts)}])
+        for reading in settings.readings(size):
             if not (pretrained := _fetch(reading, settings)):
                 (artifact / PROVISIONAL).write_text("")
                 continue
-            cache = filled_cache(self, reading, pretrained, files, config)
+            cache = filled_cache(self, reading, pretrained, files + more, config)
             for shard in files:
-                (path := reading.path_in(artifact, shard)).parent.mkdir(parents=True, exist_ok=True)
-                # Through memory, since NumPy cannot write to a bucket's file.
-                np.save(
-                    content := io.BytesIO(), cache.vectors_of(list(shards.texts([shard], TEXT)))
-                )
-                path.write_bytes(content.getvalue())
+                vectors = cache.vectors_of(list(shards.texts([shard], TEXT)))
+                _save(reading.path_in(artifact, shard), vectors)
+            if texts:
+                _save(reading.unlabelled_path_in(artifact), cache.vectors_of(texts))
             index[reading.key] = pretrained.provenance
         write_json(artifact / INDEX, index)
+
+
+def _save(path: epath.Path, vectors: np.ndarray) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Through memory, since NumPy cannot write to a bucket's file.
+    np.save(content := io.BytesIO(), vectors)
+    path.write_bytes(content.getvalue())
 
 
 def _fetch(reading: Reading, settings: ModelSettings) -> hub.Pretrained | None:
@@ -66,5 +78,7 @@ def _fetch(reading: Reading, settings: ModelSettings) -> hub.Pretrained | None:
 
 
 class Embedder(Step, BaseBeamComponent):
-    SPEC_CLASS = spec("Embedder", inputs={"examples": Examples}, outputs={VECTORS: Vectors})
+    SPEC_CLASS = spec(
+        "Embedder", inputs={"examples": Examples, "ingested": Examples}, outputs={VECTORS: Vectors}
+    )
     EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)

@@ -6,6 +6,7 @@ from tfx.dsl.components.base import base_executor, executor_spec
 from tfx.types.standard_artifacts import Examples, Model, TransformGraph
 from tfx.utils import path_utils
 
+from ..modules.data import unlabelled
 from ..modules.data.manifest import UNLABELLED, Manifest
 from ..modules.models.encoder.reading import index_of
 from ..modules.models.family import Size
@@ -49,7 +50,7 @@ def _check(inputs: Artifacts, settings: ModelSettings, size: Size) -> suspects.C
 
 def _next_rows(examples: epath.Path, exported: epath.Path) -> list[NextRow]:
     model = Classifier(path_utils.serving_model_path(str(exported)))
-    rows = next_rows.read(examples, for_encoders=bool(model.card.get("encoders")))
+    rows = unlabelled.read(examples, for_encoders=bool(model.card.get("encoders")))
     return next_rows.listing(rows, model.classes, model.probabilities)
 
 

@@ -91,7 +91,10 @@ def build(
 
     if config.model.may_embed:
         settings = part("Embedder", "model", **embedding)
-        preparation.append(embed := Embedder(settings, examples=encoded["examples"]))
+        embed = Embedder(
+            settings, examples=encoded["examples"], ingested=ingest.outputs["examples"]
+        )
+        preparation.append(embed)
         encoded[VECTORS] = embed.outputs[VECTORS]
     tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
     train = Trainer(

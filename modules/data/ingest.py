@@ -105,14 +105,18 @@ class _Sorter:
                 self.skipped_at[reason].append(row.where)
 
 
-def _write_unlabelled(sample: UnlabelledSample, folder_of: Callable[[str], epath.Path]) -> None:
-    """Last, since a text's labelled copy may come anywhere in the data."""
+def _write_unlabelled(
+    sample: UnlabelledSample, folder_of: Callable[[str], epath.Path]
+) -> set[bytes]:
+    """Last, since a text's labelled copy may come anywhere in the data. Returns their keys."""
     files = (path for name in (*SPLITS, GOLD) for path in shards.paths(folder_of(name)))
     labelled = (batch[KEY].flatten().to_numpy() for batch in shards.read(files, [KEY]))
     writer = _SplitWriter(folder_of(UNLABELLED), places=True)
-    for row, key in sample.without(labelled):
+    kept = list(sample.without(labelled))
+    for row, key in kept:
         writer.add(row, key)
     writer.flush()
+    return {key for _, key in kept}
 
 
 def ingest(
@@ -142,7 +146,7 @@ def ingest(
             raise InputError(f"No row of {address} has both a text and a label. Fill them in.")
     for writer in writers.values():
         writer.flush()
-    _write_unlabelled(unlabelled, folder_of)
+    kept = _write_unlabelled(unlabelled, folder_of)
     return Manifest(
         source=str(data.address),
         notes=description.notes,
@@ -156,11 +160,12 @@ def ingest(
             gold_set=set_digest(sorter.held_out[GOLD]),
         ),
         content=digest(content.hexdigest()),
-        lineage=digest(content.hexdigest(), data.rename, data.min_class_rows),
+        lineage=digest(content.hexdigest(), data.rename, data.min_class_rows, set_digest(kept)),
         read=sorter.read,
         skipped=sorter.skipped,
         skipped_at=sorter.skipped_at,
         has_labels=description.labelled,
+        unlabelled=len(kept),
         limited=data.limit is not None,
         rename=data.rename,
         min_class_rows=data.min_class_rows,

@@ -93,6 +93,8 @@ class Manifest(BaseModel):
     # The first few places, as file:line, of each reason to skip.
     skipped_at: dict[str, list[str]]
     has_labels: bool
+    # The rows of the split of that name.
+    unlabelled: int = 0
     limited: bool
     # The settings of these names, which the Labeler carries out.
     rename: dict[str, str] = {}

@@ -39,6 +39,8 @@ class Size(NamedTuple):
     # How many of the rows are sentences of others, and whether the model is to beat its labeler.
     sentences: int = 0
     is_student: bool = False
+    # The texts without a label that were kept, beside `rows`.
+    unlabelled: int = 0
 
     @classmethod
     def of(cls, manifest: Manifest) -> Size:
@@ -54,6 +56,7 @@ class Size(NamedTuple):
             commonest=max(counts.values()) / counts.total(),
             sentences=manifest.sentences.added,
             is_student=manifest.is_student,
+            unlabelled=manifest.unlabelled,
         )
 
 

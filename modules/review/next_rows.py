@@ -1,48 +1,19 @@
 """Chooses the unlabelled rows whose labels would teach the model most."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
-from etils import epath
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-from ..data import shards
-from ..data.census import split_files
-from ..data.manifest import PLACE, TEST, TEXT, UNLABELLED, Manifest
 from ..data.sampling import CHARACTERS_KEPT
-from ..data.splitting import SplitSettings, text_key
+from ..data.unlabelled import Unlabelled
 from . import sheets
 from .sheets import NextRow
 
 ROWS = 200
 # The rows are chosen among this many times as many of the least sure.
 _CANDIDATES = 5
-# An encoder reads only a text's start, and is slow. It gets this many characters in all.
-_CHARACTERS_READ, _ENCODERS_CHARACTERS, _CHARACTERS_OF_OVERHEAD = 600, 500_000, 40
 _SCORED_AT_ONCE = 1024
-
-
-class Unlabelled(NamedTuple):
-    text: str
-    place: str
-    # Whether it will be a test row, once it has a label.
-    is_for_test: bool
-
-
-def read(examples: epath.Path, *, for_encoders: bool) -> list[Unlabelled]:
-    """ExampleGen's sample, which is in random order."""
-    files, rule = split_files(examples, [UNLABELLED]), Manifest.load(examples).split_rule
-    split = SplitSettings(seed=rule.seed, test=rule.test_share)
-    rows = [
-        Unlabelled(text, place, not rule.test_set and split.split_of(text_key(text)) == TEST)
-        for text, place in zip(shards.texts(files, TEXT), shards.texts(files, PLACE), strict=True)
-    ]
-    if not for_encoders:
-        return rows
-    work = accumulate(min(len(r.text), _CHARACTERS_READ) + _CHARACTERS_OF_OVERHEAD for r in rows)
-    return [row for row, total in zip(rows, work, strict=True) if total <= _ENCODERS_CHARACTERS]
 
 
 def listing(

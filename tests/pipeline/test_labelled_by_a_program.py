@@ -93,7 +93,7 @@ def test_fingerprints_follow_the_labeler_the_libraries_and_each_steps_code(tmp_p
         "Embedder",
         "Tuner",
     }
-    assert editing("kernel.py") == {"Embedder", "Tuner", "Trainer"}
+    assert editing("kernel.py") == {"Embedder", "Tuner", "Trainer", "Reviewer"}
     assert "Transform" in editing("tokeniser.py")
     assert "ExampleGen" in editing("splitting.py")
     assert editing("gate.py") == set()

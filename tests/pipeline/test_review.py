@@ -3,6 +3,7 @@
 import csv
 import json
 
+import pytest
 from made_up import tickets, write_csv
 from textmill.modules.review import suspects
 
@@ -67,3 +68,19 @@ def test_labels_that_go_missing_stop_the_run(job):
     job.run(status=2)
     assert "90% of rows are left out for a blank label" in job.errors
     assert job.versions == ["1"]
+
+
+def test_the_tuner_tries_learning_from_the_unlabelled_rows_of_each_run(job, encoder_folder):
+    def losses(seed):
+        job.write(tickets(150) + [row | {"team": ""} for row in tickets(300, seed=seed)])
+        encoder = (
+            f"--set=model.settings.encoder={encoder_folder}",
+            "--set=model.settings.penalty=1",
+        )
+        job.command("run", job.data, "--label=team", "--model=encoder", *encoder, "--force")
+        trials = job.summary["trials"]
+        return {t["settings"]["self_training"]: t["scores"]["validation_loss"] for t in trials}
+
+    first, second = losses(1), losses(2)
+    assert first[False] == pytest.approx(second[False])
+    assert len({first[False], first[True], second[True]}) == 3

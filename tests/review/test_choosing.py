@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
+from textmill.modules.data.unlabelled import Unlabelled
+from textmill.modules.models.encoder.self_training import with_guessed_rows
 from textmill.modules.review import next_rows, opinion, out_of_fold
 
 
@@ -65,9 +67,22 @@ def test_rows_bound_for_the_test_are_taken_as_they_come(count, every):
         first = np.array([int(text) / 4000 for text in texts])
         return np.stack([first, 1 - first], 1)
 
-    rows = [next_rows.Unlabelled(str(n), f"f:{n}", (n + 1) % every == 0) for n in range(count)]
+    rows = [Unlabelled(str(n), f"f:{n}", (n + 1) % every == 0) for n in range(count)]
     listed = next_rows.listing(rows, ["a", "b"], probabilities)
     assert len({row["text"] for row in listed}) == min(count, 200)
     for_test = [row["text"] for row in listed if row["why"] != "unsure"]
     assert for_test == [row.text for row in rows[:200] if row.is_for_test]
     assert all(int(row["text"]) >= count - 1000 for row in listed if row["why"] == "unsure")
+
+
+def test_self_training_adds_the_surer_half_of_each_class(random):
+    def vectors(labels, spread):
+        noise = random.normal(size=(len(labels), 1, 8)) * np.reshape(spread, (-1, 1, 1))
+        return (np.eye(8)[labels][:, np.newaxis] + noise).astype(np.float32)
+
+    labels, hidden = np.arange(30) % 2, np.repeat([0, 1], [160, 40])
+    unlabelled = vectors(hidden, np.tile([0.02, 0.4], 100))
+    rows, guessed = with_guessed_rows(vectors(labels, 0.05), labels, unlabelled, np.ones(2), 0)
+    assert np.array_equal(guessed[:30], labels)
+    assert np.bincount(guessed[30:]) == pytest.approx([80, 20], abs=4)
+    assert np.array_equal(rows[30:, 0, :2].argmax(1), guessed[30:])

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 # Every row's vectors are held in memory.
 MAX_ROWS = 500_000
 _PENALTIES, _GLANCE_PENALTY = [0.03, 0.3, 1.5], 0.1
+# Beside more labels than these, guessed ones add little.
+_MOST_ROWS_TO_SELF_TRAIN = 2500
 # Too smooth to copy a labeler's mistakes. Chosen against people's labels: agreement would undo it.
 _STUDENT = {"penalty": 300, "class_weights": "balanced", "lean": 0}
 # The settings that only one way of fitting reads.
-_OF_THE_FROZEN = {"penalty", "class_names"}
+_OF_THE_FROZEN = {"penalty", "class_names", "self_training"}
 _OF_FINE_TUNING = {"epochs", "batch_size", "learning_rate"}
 
 
@@ -38,6 +40,8 @@ class Encoder(Family):
     penalty: PositiveFloat = 0.3
     # Whether each class's name is one more training row for the frozen encoder's head.
     class_names: bool = False
+    # Whether the unlabelled texts that a first head is surest of are training rows too.
+    self_training: bool = False
     # Trains the encoder's own weights too. The last three settings are for that alone.
     fine_tune: bool = False
     epochs: PositiveInt = 3
@@ -62,6 +66,8 @@ class Encoder(Family):
         grid: Grid = {"encoder": names if len(names) > 1 else likeliest}
         if defaults.has_few_labels(size):
             grid["class_names"] = [True, False]
+        if size.rows <= min(size.unlabelled, _MOST_ROWS_TO_SELF_TRAIN):
+            grid["self_training"] = [False, True]
         return grid | {"penalty": _PENALTIES}
 
     @classmethod
@@ -109,7 +115,9 @@ class Encoder(Family):
         if not self.fine_tune:
             return ways.frozen(
                 self.reading,
-                ways.HeadSettings(self.penalty, self.class_names, class_weights),
+                ways.HeadSettings(
+                    self.penalty, self.class_names, self.self_training, class_weights
+                ),
                 fitting,
             )
         schedule = ways.Schedule(self.epochs, self.batch_size, self.learning_rate, class_weights)

@@ -14,6 +14,7 @@ from . import fine_tuning, hub, transformer
 from .fine_tuning import Schedule, SoftmaxHead
 from .head import Head, Regression
 from .reading import Reading
+from .self_training import with_guessed_rows
 
 # The training accuracy is only shown, so it is taken from about this many rows.
 _SCORED_ROWS = 1000
@@ -22,6 +23,7 @@ _SCORED_ROWS = 1000
 class HeadSettings(NamedTuple):
     penalty: float
     class_names: bool
+    self_training: bool
     class_weights: np.ndarray
 
 
@@ -35,9 +37,19 @@ def frozen(reading: Reading, settings: HeadSettings, fitting: Fitting) -> Iterat
         if settings.class_names:
             names = _vectors_of_names(reading.pretrained_of(train), reading, tuple(train.classes))
             vectors, labels = np.concatenate([vectors, names]), np.append(labels, range(len(names)))
+        if settings.self_training:
+            vectors, labels = with_guessed_rows(
+                vectors, labels, reading.unlabelled_of(train), settings.class_weights, fitting.seed
+            )
         return Regression(vectors, labels, settings.class_weights, fitting.seed), scored
 
-    key = (reading, settings.class_names, *settings.class_weights, fitting.seed)
+    key = (
+        reading,
+        settings.class_names,
+        settings.self_training,
+        *settings.class_weights,
+        fitting.seed,
+    )
     regression, scored = train.prepared(key, prepare)
     head = regression.head(settings.penalty)
     accuracy = float(np.mean(head.score(scored).argmax(1) == train.labels[sample]))

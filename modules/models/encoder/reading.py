@@ -44,6 +44,16 @@ class Reading(NamedTuple):
         vectors = np.concatenate(parts)
         return vectors if corpus.chosen is None else vectors[corpus.chosen]
 
+    def unlabelled_path_in(self, artifact: epath.Path) -> epath.Path:
+        return artifact / self.key / "unlabelled.npy"
+
+    def unlabelled_of(self, corpus: Corpus) -> np.ndarray:
+        """The vectors of the unlabelled texts, of which there may be none."""
+        if not (path := self.unlabelled_path_in(epath.Path(str(corpus.vectors)))).exists():
+            return np.empty(0)
+        with shards.opened(path, "r") as file:
+            return np.load(file)
+
     def pretrained_of(self, corpus: Corpus) -> hub.Pretrained:
         """The very revision that made the corpus's vectors."""
         return hub.find(self.encoder, index_of(corpus.vectors)[self.key]["revision"])
