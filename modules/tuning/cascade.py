@@ -5,9 +5,9 @@ from scipy.special import softmax
 
 from ..tasks import single_label
 
-# The share of right answers that leaving early may be expected to lose. It is well under what a
-# test set of thousands of rows can show.
-_TOLERATED_LOSS = 0.0015
+# What leaving early may be expected to cost: this share of the right answers, and this share more
+# mistakes. Both are well under what a test set of thousands of rows can show.
+_TOLERATED_LOSS, _TOLERATED_MISTAKES = 0.0015, 0.025
 # What the whole blend's work for a text may be worth, in right answers. The dearest is tried first.
 _PRICES = np.geomspace(3, 1e-4, 120)
 
@@ -25,10 +25,12 @@ def exits(
     gains = np.stack([worth[rows, (logits + offsets).argmax(1)] for logits in stages])
     leads = np.stack([single_label.margins(logits + offsets) for logits in stages[:-1]])
     shares = np.array(costs[: len(stages)]) / sum(costs[: len(stages)])
+    mistakes = 1 - softmax(stages[-1], axis=1).max(1).mean()
+    least = gains[-1].mean() * (1 - min(_TOLERATED_LOSS, _TOLERATED_MISTAKES * mistakes))
     for price in _PRICES:
         margins = _margins(gains, leads, price * shares)
         answered_by = np.cumprod(leads < margins[:, np.newaxis], axis=0).sum(0)
-        if gains[answered_by, rows].mean() >= gains[-1].mean() * (1 - _TOLERATED_LOSS):
+        if gains[answered_by, rows].mean() >= least:
             return [*(None if np.isinf(m) else float(m) for m in margins), None], answered_by
     return [None] * len(stages), np.full(len(rows), len(stages) - 1)
 
