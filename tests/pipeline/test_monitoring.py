@@ -15,6 +15,8 @@ from made_up import SECRET, tickets, write_csv
 from textmill.pipeline import InputError, drift, evaluate, run
 from textmill.serving import Classifier
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 ROWS = [row | {"body": f"{row['body']} {SECRET}"} for row in tickets(1500, noise=0.02)]
 NEW = [row | {"body": f"{row['body']} {SECRET}"} for row in tickets(400, seed=1, noise=0.02)]
