@@ -56,33 +56,32 @@ def add(
     most = student.MOST_SENTENCES if sample else MOST_ADDED
     held_out = _keys(examples, VALIDATION, TEST, GOLD)
     # A class that only sentences have, or that was left out as a stray, has no output.
-    names = {name: name for name in manifest.classes} | manifest.rename
-    names = {old: new for old, new in names.items() if new in manifest.classes}
+    renamed = {name: name for name in manifest.classes} | manifest.rename
+    names: dict[str | None, str] = {a: b for a, b in renamed.items() if b in manifest.classes}
 
-    def usable(rows: list[str]) -> list[tuple[str, str]]:
-        # A row of one sentence is learnt from already, unless only sentences are.
-        texts = [x for each in map(split, rows) if found.alone or len(each) > 1 for x in each]
-        found.rows += len(rows)
-        found.left_out += len(texts)
+    def usable(texts: list[str]) -> tuple[list[str], list[str]]:
         labels, scores = label_texts(settings, texts, labeler)
-        kept = [each for each in zip(texts, labels, scores, strict=True) if each[1] in names]
-        keys = key_numbers([text_key(text) for text, _, _ in kept])
+        kept = [n for n, label in enumerate(labels) if label in names]
+        keys = key_numbers([text_key(texts[n]) for n in kept])
         kept = list(compress(kept, ~np.isin(keys, held_out)))
         if sample:
-            kept = [each for each in kept if sample.takes(*each)]
-        return [(text, names[str(label)]) for text, label, _ in kept]
+            kept = [n for n in kept if sample.takes(texts[n], labels[n], scores[n])]
+        kept = kept[: most - found.added]
+        return [texts[n] for n in kept], [names[labels[n]] for n in kept]
 
     counts: Counter[str] = Counter()
     with progress("labelling sentences", most) as bar:
         for number, rows in enumerate(_training_texts(examples)):
-            if pairs := usable(rows)[: most - found.added]:
-                texts, labels = zip(*pairs, strict=True)
-                path = shards.split_folder(examples, SENTENCES) / f"sentences-{number:05}.parquet"
-                shards.write(path, [{TEXT: shards.strings(texts), LABEL: shards.strings(labels)}])
-                counts.update(labels)
-                found.added += len(pairs)
-                found.left_out -= len(pairs)
-                bar.update(len(pairs))
+            # A row of one sentence is learnt from already, unless only sentences are.
+            cut = [x for each in map(split, rows) if found.alone or len(each) > 1 for x in each]
+            texts, labels = usable(cut)
+            path = shards.split_folder(examples, SENTENCES) / f"sentences-{number:05}.parquet"
+            shards.write(path, [{TEXT: shards.strings(texts), LABEL: shards.strings(labels)}])
+            counts.update(labels)
+            found.rows += len(rows)
+            found.added += len(texts)
+            found.left_out += len(cut) - len(texts)
+            bar.update(len(texts))
             if found.added >= most or found.rows >= MOST_ADDED:
                 break
     if sample:

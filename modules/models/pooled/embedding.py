@@ -60,8 +60,8 @@ def _batch_size(size: Size) -> int:
 
 
 def _epochs(size: Size) -> int:
-    """Enough for about 2,500 steps."""
-    return min(max(3, round(2500 * _batch_size(size) / size.rows)), 20)
+    """Enough for about 2,000 steps."""
+    return min(max(2, round(2000 * _batch_size(size) / size.rows)), 20)
 
 
 def _dimension(size: Size) -> int:
