@@ -49,8 +49,8 @@ def build(
     """
     config = config.with_named_classes()
     values = config.model_dump(mode="json")
-    # Only the Trainer reads it, so a new one repeats no search.
-    del values["model"]["precision"]
+    # Handed only to the steps that read it, so that a new one repeats as little as can be.
+    precision = values["model"].pop("precision")
     chosen = {name: parameter(name, value) for name, value in run_parameters(config).items()}
 
     def part(step: str, *sections: str, **more: Any) -> dict[str, Any]:
@@ -96,9 +96,11 @@ def build(
         )
         preparation.append(embed)
         encoded[VECTORS] = embed.outputs[VECTORS]
-    tune = Tuner(part("Tuner", "model", trials=trials), **encoded)
+    # A blend's cascade is fitted to it.
+    cascade = {"precision": precision} if config.model.may_embed else {}
+    tune = Tuner(part("Tuner", model=values["model"] | cascade, trials=trials), **encoded)
     train = Trainer(
-        part("Trainer", seed=config.model.seed, precision=config.model.precision),
+        part("Trainer", seed=config.model.seed, precision=precision),
         tuner_results=tune.outputs["tuner_results"],
         hyperparameters=tune.outputs["best_hyperparameters"],
         **encoded,

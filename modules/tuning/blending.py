@@ -30,7 +30,7 @@ def members_among(trials: list[Trial]) -> list[Trial]:
     return [choice.best(words), *sorted(encoders[:3], key=lambda trial: trial.megabytes or 0)]
 
 
-def blend(members: list[Trial], held_out: HeldOut) -> Trial | None:
+def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | None:
     """None if the encoders add nothing to the word model."""
     labels, goal = held_out.labels, members[0].goal
     logits = np.stack([member.held_out for member in members]).astype(np.float32)
@@ -42,8 +42,9 @@ def blend(members: list[Trial], held_out: HeldOut) -> Trial | None:
         return None
 
     rarity = held_out.rarity
-    _, lean = HeldOutLogits(stages[-1], labels).calibration(rarity, goal)
-    margins, answered_by = exits(stages, lean * rarity, _costs(members))
+    scored = [HeldOutLogits(stage, labels) for stage in stages]
+    _, lean = scored[-1].calibration(rarity, goal)
+    margins, answered_by = exits(scored, lean * rarity, _costs(members), precision)
     cascaded = np.stack(stages)[answered_by, np.arange(len(labels))]
     # The weights were fitted to the loss, and a little more heat may still suit the confidence.
     temperature, _ = HeldOutLogits(cascaded, labels).calibration(rarity, goal, lean=lean)

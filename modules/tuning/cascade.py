@@ -4,35 +4,72 @@ import numpy as np
 from scipy.special import softmax
 
 from ..tasks import single_label
+from ..tasks.calibration import HeldOutLogits
 
 # What leaving early may be expected to cost: this share of the right answers, and this share more
 # mistakes. Both are well under what a test set of thousands of rows can show.
 _TOLERATED_LOSS, _TOLERATED_MISTAKES = 0.0015, 0.025
+# And the share of texts whose answers it may cost their `sure`.
+_TOLERATED_DOUBT = 0.02
 # What the whole blend's work for a text may be worth, in right answers. The dearest is tried first.
 _PRICES = np.geomspace(3, 1e-4, 120)
+# What may then be added to every margin, to keep the sure answers.
+_CAUTIONS = [*np.arange(0, 8, 0.25), np.inf]
 
 
 def exits(
-    stages: list[np.ndarray], offsets: np.ndarray, costs: list[float]
+    stages: list[HeldOutLogits], offsets: np.ndarray, costs: list[float], precision: float
 ) -> tuple[list[float | None], np.ndarray]:
-    """The margins that spare the most work, and the stage that then answers each held-out row.
+    """The margins that spare the most work, and the stage that then answers each held-out row."""
+    leaning = np.stack([stage.logits for stage in stages]) + offsets
+    leads = np.stack([single_label.margins(logits) for logits in leaning[:-1]])
+    margins = _keeping_answers(stages[-1].logits, leaning, offsets, leads, costs)
 
-    `stages` holds each one's logits. What a row loses by leaving is judged by the last stage's
-    probabilities, which are far steadier than the few rows on which the stages disagree.
+    # A later stage that gives the same answer may still know better when it is wrong.
+    confidences, right = softmax(leaning, axis=2).max(2), leaning.argmax(2) == stages[-1].labels
+    least = _sure_share(confidences[-1], right[-1], precision) - _TOLERATED_DOUBT
+    for caution in _CAUTIONS:
+        stage = _answering(leads, margins + caution)
+        answered = (stage, np.arange(len(stage)))
+        if _sure_share(confidences[answered], right[answered], precision) >= least:
+            break
+    return [*(None if np.isinf(m) else round(float(m), 4) for m in margins + caution), None], stage
+
+
+def _keeping_answers(
+    last: np.ndarray,
+    leaning: np.ndarray,
+    offsets: np.ndarray,
+    leads: np.ndarray,
+    costs: list[float],
+) -> np.ndarray:
+    """The cheapest margins that lose no more right answers than is tolerated.
+
+    The loss is judged by the last stage's probabilities, which are far steadier than the few rows
+    on which the stages disagree.
     """
-    worth = softmax(stages[-1], axis=1) * np.exp(offsets)
-    rows = np.arange(len(worth))
-    gains = np.stack([worth[rows, (logits + offsets).argmax(1)] for logits in stages])
-    leads = np.stack([single_label.margins(logits + offsets) for logits in stages[:-1]])
-    shares = np.array(costs[: len(stages)]) / sum(costs[: len(stages)])
-    mistakes = 1 - softmax(stages[-1], axis=1).max(1).mean()
+    truth, answers, rows = softmax(last, axis=1), leaning.argmax(2), np.arange(len(last))
+    # For each stage and row. Under a lean, a right answer of a rare class gains more.
+    gains = truth[rows, answers] * np.exp(offsets)[answers]
+    mistakes = 1 - truth.max(1).mean()
     least = gains[-1].mean() * (1 - min(_TOLERATED_LOSS, _TOLERATED_MISTAKES * mistakes))
+    shares = np.array(costs[: len(gains)]) / sum(costs[: len(gains)])
     for price in _PRICES:
         margins = _margins(gains, leads, price * shares)
-        answered_by = np.cumprod(leads < margins[:, np.newaxis], axis=0).sum(0)
-        if gains[answered_by, rows].mean() >= least:
-            return [*(None if np.isinf(m) else float(m) for m in margins), None], answered_by
-    return [None] * len(stages), np.full(len(rows), len(stages) - 1)
+        if gains[_answering(leads, margins), rows].mean() >= least:
+            return margins
+    return np.full(len(leads), np.inf)
+
+
+def _answering(leads: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    """For each row, the first stage at which it leads by the margin."""
+    return np.cumprod(leads < margins[:, np.newaxis], axis=0).sum(0)
+
+
+def _sure_share(confidences: np.ndarray, right: np.ndarray, precision: float) -> float:
+    """The share of rows, most confident first, whose answers are that precise together."""
+    surplus = np.cumsum(right[np.argsort(-confidences)] - precision)
+    return float(np.mean(surplus >= 0))
 
 
 def _margins(gains: np.ndarray, leads: np.ndarray, prices: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ def tune(
         held_out = HeldOut.cross_validation(train.joined(validation), folds)
     trials = Search(held_out, settings.seed, goal, store).run(candidates)
     members = blending.members_among(trials)
-    if members and (blend := blending.blend(members, held_out)):
+    if members and (blend := blending.blend(members, held_out, settings.precision)):
         trials.append(blend)
     best = choice.best(trials)
     return Tuned(best.final, goal, trials, best, held_out)

@@ -46,24 +46,24 @@ def members():
 
 def test_a_blend_beats_its_members_and_spares_the_encoders_many_texts(members):
     assert [member.title for member in members] == ["svm", "a/small", "a/large"]
-    blend = blending.blend(members, Rows)
+    blend = blending.blend(members, Rows, 0.9)
     accuracy = blend.scores["validation_accuracy"]
     assert accuracy > max(member.scores["validation_accuracy"] for member in members) + 0.05
     ideal = sum(member.held_out for member in members)
     assert accuracy == pytest.approx(np.mean(ideal.argmax(1) == LABELS), abs=0.004)
-    assert blend.scores["answered_by_stage"][0] > 0.3
+    assert blend.scores["answered_by_stage"][-1] < 0.6
     assert choice.best([*members, blend]) is blend
 
 
 def test_an_encoder_that_adds_nothing_is_left_out(members):
     useless = trial(Encoder(encoder="a/useless"), 1, seed=4, megabytes=100)
     useless.held_out = np.roll(useless.held_out, 1, axis=0)
-    assert len(blending.blend([*members[:2], useless], Rows).final.stages) == 2
-    assert blending.blend([members[0], useless], Rows) is None
+    assert len(blending.blend([*members[:2], useless], Rows, 0.9).final.stages) == 2
+    assert blending.blend([members[0], useless], Rows, 0.9) is None
 
 
 def test_the_graph_gives_the_scores_that_were_judged_whatever_the_batch(members):
-    blend = blending.blend(members, Rows)
+    blend = blending.blend(members, Rows, 0.9)
     asked = []
 
     def predictor(member):
@@ -96,3 +96,8 @@ def test_the_fitted_blend_weighs_its_members_calibrated_scores(tmp_path):
         for family in (*members, Blend(stages=stages))
     )
     np.testing.assert_allclose(blend, 0.5 * svm / 0.1 + 0.25 * bayes / 4, atol=1e-4)
+
+
+def test_a_higher_precision_sends_more_texts_on(members):
+    low, high = (blending.blend(members, Rows, precision) for precision in (0.9, 0.9995))
+    assert high.scores["answered_by_stage"][0] < low.scores["answered_by_stage"][0] - 0.1
