@@ -51,6 +51,7 @@ BENCHMARKS = {
     "drift": drift.drift,
     "suspects": review.suspects,
     "label_next": review.label_next,
+    "guide": review.guide,
     "limits": scale.limits,
     "scale": scale.growth,
 }
@@ -66,6 +67,7 @@ ON_REQUEST = (
     "drift",
     "suspects",
     "label_next",
+    "guide",
     "limits",
     "scale",
 )

@@ -17,6 +17,7 @@ _LABELLING = {
     "tweet_emotion": ("STRONG", 200, 6),
 }
 _SEEDS = range(3)
+_GUIDE_CLASSES, _GUIDE_ROUNDS = 12, 2
 
 
 def suspects(bench: Bench) -> Iterator[str]:
@@ -35,7 +36,7 @@ def suspects(bench: Bench) -> Iterator[str]:
         added = summary["steps"]["Reviewer"]["seconds"]
         yield (
             f"trec6, {name}: {real.mean():.1%} of the first {len(changed)} suspects were changed; "
-            f"the estimate is {summary['review']['estimated_wrong']}; "
+            f"the estimate is {summary['review']['suspects']['estimated_wrong']}; "
             f"the Reviewer adds {added / (run.seconds - added):.1%} to the run"
         )
 
@@ -59,3 +60,30 @@ def label_next(bench: Bench) -> Iterator[str]:
             yield f"  {at_random[-1]:.1%} takes {needed:,.0f} labels, {saved:.0%} fewer"
         taught = np.mean([data.self_trained(seed, start) for seed in _SEEDS])
         yield f"  self-training takes the first {start} from {at_random[0]:.1%} to {taught:.1%}"
+
+
+def guide(bench: Bench) -> Iterator[str]:
+    """The steps of docs/guide.md, with Banking77's own labels standing in for the person."""
+    train, test = (
+        pd.DataFrame(read_jsonl(bench.data / f"banking77_{part}.jsonl.gz"))[["text", "label"]]
+        for part in ("train", "test")
+    )
+    classes = sorted(set(train["label"]))[:: 77 // _GUIDE_CLASSES][:_GUIDE_CLASSES]
+    train, test = (rows[rows["label"].isin(classes)] for rows in (train, test))
+    data, gold, workspace = (bench.scratch / name for name in ("texts.csv", "gold.csv", "guide"))
+    train[["text"]].to_csv(data, index=False)
+    test.to_csv(gold, index=False)
+    shutil.rmtree(workspace, ignore_errors=True)
+    yield f"{len(train):,} texts and {len(test):,} gold rows of {len(classes)} classes"
+
+    truth, rounds = dict(train.to_numpy()), []
+    for number in range(_GUIDE_ROUNDS + 1):
+        options = rounds or [f"--class={name}" for name in classes]
+        run = textmill("run", data, "--gold", gold, *options, "--json", "--workspace", workspace)
+        summary = json.loads(run.output)
+        accuracy = summary["gold"]["accuracy"]
+        yield f"{200 * number} labels: {accuracy:.1%} on gold. {summary['reason']}"
+        listed = pd.read_csv(workspace / "runs/latest/label_next.csv")
+        filled_in = bench.scratch / f"round{number + 1}.csv"
+        listed.assign(label=listed["text"].map(truth)).to_csv(filled_in, index=False)
+        rounds.append(f"--add-labels={filled_in}")

@@ -194,13 +194,18 @@ def _checks(summary: Summary) -> Iterator[Line]:
 def _review(summary: Summary, folder: Path) -> Iterator[Line]:
     if not (review := summary.get("review")):
         return
-    rest = f" ({review['unchecked']:,} more were not checked)" if review["unchecked"] else ""
-    found = f"about {review['estimated_wrong']:,} of {review['checked']:,} labels seem wrong{rest}"
-    yield "Suspects", f"{found}: {folder / SUSPECTS}" if review["suspects"] else found
+    if found := review["suspects"]:
+        line = f"about {found['estimated_wrong']:,} of {found['checked']:,} labels seem wrong"
+        if found["unchecked"]:
+            line += f" ({found['unchecked']:,} more were not checked)"
+        if found["listed"]:
+            line += f"; {found['listed']:,} are in doubt, in {folder / SUSPECTS}"
+        yield "Suspects", line
     if rows := review["label_next"]:
+        how = "replace each --class with" if summary["labeler"] else "add"
         yield (
             "Label next",
-            f"{rows:,} rows: fill in `label`, and add --add-labels {folder / LABEL_NEXT}",
+            f"{rows:,} rows: fill in `label`, and {how} --add-labels {folder / LABEL_NEXT}",
         )
 
 

@@ -21,7 +21,8 @@ class Executor(base_executor.BaseExecutor):
         chosen = {"address": properties["address"], "limit": int(properties["limit"]) or None}
         data = DataSettings(**config["data"] | chosen)
         folder_of = partial(split_folder, outputs, "examples")
-        dataset = ingest(data, SplitSettings(**config["split"]), folder_of)
+        split = SplitSettings(**config["split"])
+        dataset = ingest(data, split, folder_of, to_be_labelled=config["to_be_labelled"])
         publish_examples(outputs, "examples", dataset)
 
 

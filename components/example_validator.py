@@ -17,7 +17,7 @@ from tfx.types.standard_artifacts import Examples
 
 from ..modules.data import anomalies, baseline, changes
 from ..modules.data.baseline import Baseline
-from ..modules.data.findings import Anomaly, warning
+from ..modules.data.findings import CLASS_COLLAPSED, Anomaly, warning
 from ..modules.data.manifest import PLACE, SPLITS, TEXT, TRAIN, Manifest
 from ..modules.errors import InputError
 from ..modules.evaluation.card import Profile
@@ -77,9 +77,13 @@ def _since(
     old_profile = version.card["data"]["profile"]
     if not version.card["labeler"]:
         yield from changes.missing_labels(manifest, old_profile)
-    yield from changes.find(
+    for change in changes.find(
         manifest, old_profile["classes"], lambda names: version.trace(examples, manifest, names)
-    )
+    ):
+        # People's first labels are few, and need not have the shares that a labeler gave.
+        replaces_labeler = version.card["labeler"] and manifest.has_labels
+        if not (replaces_labeler and change["name"] == CLASS_COLLAPSED):
+            yield change
     if (before := Baseline.load(version.folder / EXTRAS)) is None:
         today, before = Baseline.of_profile(profile), Baseline.of_profile(old_profile)
     yield from baseline.compare(today, before.renamed(manifest.rename))

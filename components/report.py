@@ -51,19 +51,20 @@ class Executor(base_executor.BaseExecutor):
 
 def _write_sheets(
     inputs: Artifacts, table: pd.DataFrame, manifest: Manifest, report: epath.Path
-) -> tuple[summary.Review | None, list[sheets.Suspect]]:
+) -> tuple[summary.Review, list[sheets.Suspect]]:
+    next_rows = read_json(folder(inputs, "review") / NEXT_ROWS)
+    if next_rows:
+        sheets.write(report / LABEL_NEXT, sheets.NextRow, next_rows)
+    counts: summary.Review = {"label_next": len(next_rows), "suspects": None}
     if not (checked := read_json(folder(inputs, "review") / CHECKED)):
-        return None, []
+        return counts, []
     checked = suspects.with_test_rows(checked, table, folder(inputs, "examples"))
     sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"])
-    if next_rows := read_json(folder(inputs, "review") / NEXT_ROWS):
-        sheets.write(report / LABEL_NEXT, sheets.NextRow, next_rows)
-    counts: summary.Review = {
+    counts["suspects"] = {
         "checked": checked["rows"],
         "unchecked": manifest.class_counts(*SPLITS).total() - checked["rows"],
         "estimated_wrong": round(checked["wrong_share"] * checked["rows"]),
-        "suspects": len(checked["suspects"]),
-        "label_next": len(next_rows),
+        "listed": len(checked["suspects"]),
     }
     return counts, checked["suspects"]
 

@@ -50,8 +50,9 @@ def _check(inputs: Artifacts, settings: ModelSettings, size: Size) -> suspects.C
 
 def _next_rows(examples: epath.Path, exported: epath.Path) -> list[NextRow]:
     model = Classifier(path_utils.serving_model_path(str(exported)))
+    first_round = not Manifest.load(examples).has_labels
     rows = unlabelled.read(examples, for_encoders=bool(model.card.get("encoders")))
-    return next_rows.listing(rows, model.classes, model.probabilities)
+    return next_rows.listing(rows, model.classes, model.probabilities, first_round=first_round)
 
 
 class Reviewer(Step):

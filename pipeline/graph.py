@@ -58,7 +58,9 @@ def build(
         return {name: values[name] for name in sections} | more | {"fingerprint": fingerprint}
 
     ingest = ExampleGen(
-        part("ExampleGen", "data", "split"), address=chosen["address"], limit=chosen["limit"]
+        part("ExampleGen", "data", "split", to_be_labelled=bool(config.labeler.classes)),
+        address=chosen["address"],
+        limit=chosen["limit"],
     )
     # A study follows its document, and given labels have no labeler to ask.
     sentences = (

@@ -106,10 +106,12 @@ class _Sorter:
 
 
 def _write_unlabelled(
-    sample: UnlabelledSample, folder_of: Callable[[str], epath.Path]
+    sample: UnlabelledSample,
+    folder_of: Callable[[str], epath.Path],
+    labelled_splits: tuple[str, ...],
 ) -> set[bytes]:
     """Last, since a text's labelled copy may come anywhere in the data. Returns their keys."""
-    files = (path for name in (*SPLITS, GOLD) for path in shards.paths(folder_of(name)))
+    files = (path for name in labelled_splits for path in shards.paths(folder_of(name)))
     labelled = (batch[KEY].flatten().to_numpy() for batch in shards.read(files, [KEY]))
     writer = _SplitWriter(folder_of(UNLABELLED), places=True)
     kept = list(sample.without(labelled))
@@ -120,8 +122,13 @@ def _write_unlabelled(
 
 
 def ingest(
-    data: sources.DataSettings, split: SplitSettings, folder_of: Callable[[str], epath.Path]
+    data: sources.DataSettings,
+    split: SplitSettings,
+    folder_of: Callable[[str], epath.Path],
+    *,
+    to_be_labelled: bool = False,
 ) -> Manifest:
+    """`to_be_labelled` counts every row as unlabelled too, although a labeler will give it one."""
     description, rows = added_labels.open_rows(data)
     sorter = _Sorter(split)
     writers = {
@@ -139,14 +146,16 @@ def ingest(
             labels.add(row.label)
             if len(labels) > MAX_CLASSES:
                 raise InputError(too_many_classes(len(labels), sorter.read))
-        elif row.skip == BLANK_LABEL and row.part == "data":
+        if row.part == "data" and (row.skip == BLANK_LABEL or (to_be_labelled and name)):
             unlabelled.add(row, key)
     for part, address in ((TEST, data.test), (GOLD, data.gold)):
         if address and not sorter.held_out[part]:
             raise InputError(f"No row of {address} has both a text and a label. Fill them in.")
     for writer in writers.values():
         writer.flush()
-    kept = _write_unlabelled(unlabelled, folder_of)
+    kept = _write_unlabelled(
+        unlabelled, folder_of, (*SPLITS, GOLD) if description.labelled else (GOLD,)
+    )
     return Manifest(
         source=str(data.address),
         notes=description.notes,

@@ -56,7 +56,7 @@ class Size(NamedTuple):
             commonest=max(counts.values()) / counts.total(),
             sentences=manifest.sentences.added,
             is_student=manifest.is_student,
-            unlabelled=manifest.unlabelled,
+            unlabelled=manifest.unlabelled if manifest.has_labels else 0,
         )
 
 

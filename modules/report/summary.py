@@ -62,14 +62,20 @@ class Promise(Sureness):
     advice: str | None
 
 
-class Review(TypedDict):
+class Suspects(TypedDict):
     # The labelled rows that were checked for mistakes and were not, and how many seem wrong.
     checked: int
     unchecked: int
     estimated_wrong: int
-    # The rows of suspect_labels.csv and of label_next.csv.
-    suspects: int
+    # The rows of suspect_labels.csv.
+    listed: int
+
+
+class Review(TypedDict):
+    # The rows of label_next.csv.
     label_next: int
+    # None if a labeler made the labels.
+    suspects: Suspects | None
 
 
 class Summary(TypedDict, total=False):

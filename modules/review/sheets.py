@@ -50,13 +50,13 @@ def suspect(text: str, place: str, label: str, suggested: str, probability: floa
     )
 
 
-def next_row(text: str, place: str, suggested: str, confidence: float, for_test: bool) -> NextRow:
+def next_row(text: str, place: str, suggested: str, confidence: float, why: str) -> NextRow:
     return NextRow(
         **_cells_of(text, place),  # type: ignore[typeddict-item]
         label="",
         suggested=suggested,
         confidence=round(float(confidence), 3),
-        why="random, for the test" if for_test else "unsure",
+        why=why,
     )
 
 

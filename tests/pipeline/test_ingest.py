@@ -90,6 +90,14 @@ def test_the_unlabelled_sample_is_bounded_in_any_order(tmp_path, monkeypatch, bo
     assert 0.9 * most < (len(kept) if bound == "MOST_ROWS" else len("".join(kept))) <= most
 
 
+def test_rows_that_a_labeler_will_label_can_be_kept_for_people_too(tmp_path):
+    rows, folder_of = tickets(100), partial(shards.split_folder, epath.Path(tmp_path))
+    gold = write_csv(tmp_path / "gold.csv", [{"text": rows[0]["body"], "label": "billing"}])
+    data = DataSettings(address=write_csv(tmp_path / "data.csv", rows), text="body", gold=gold)
+    assert ingest(data, SplitSettings(), folder_of).unlabelled == 0
+    assert ingest(data, SplitSettings(), folder_of, to_be_labelled=True).unlabelled == 99
+
+
 def test_a_column_of_ids_is_refused_as_soon_as_it_passes_the_limit(tmp_path):
     rows = [row | {"team": f"id{n}"} for n, row in enumerate(tickets(3000))]
     with pytest.raises(InputError, match="2,001 classes in 2,001 rows"):

@@ -21,8 +21,9 @@ def test_wrong_labels_are_found_and_rounds_of_labels_add_up(job, monkeypatch):
     for n in wrong:
         rows[n] = rows[n] | {"team": truth[n + 1 + n % 4 // 2]["team"]}
     job.write(rows)
-    review = job.run()["review"]
-    assert (review["checked"], review["unchecked"], review["label_next"]) == (300, 0, 200)
+    review = job.run()["review"]["suspects"]
+    assert (review["checked"], review["unchecked"]) == (300, 0)
+    assert job.summary["review"]["label_next"] == 200
     assert 15 <= review["estimated_wrong"] <= 25
     doubted = read(latest / "suspect_labels.csv")[:20]
     assert {(row["file"], int(row["line"]), row["label"], row["suggested"]) for row in doubted} == {
@@ -43,11 +44,11 @@ def test_wrong_labels_are_found_and_rounds_of_labels_add_up(job, monkeypatch):
     corrections = ("--add-labels", write_csv(job.data.with_name("corrections.csv"), corrected))
     second_run = job.run("--add-labels", latest / "label_next.csv", *corrections, "--force")
     assert second_run["rows"]["skipped"] == {"blank_label": 600}
-    assert second_run["review"]["estimated_wrong"] == 0
+    assert second_run["review"]["suspects"]["estimated_wrong"] == 0
 
     second = fill_in()
     monkeypatch.setattr(suspects, "_WORK_IF_UNTUNED", 3000)
-    review = job.run("--add-labels", second, *corrections, "--force")["review"]
+    review = job.run("--add-labels", second, *corrections, "--force")["review"]["suspects"]
     assert f"100 labels of {first} are not in this run" in job.errors
     assert review["checked"] + review["unchecked"] == 400 > review["checked"] > 200
 

@@ -14,7 +14,7 @@ AWKWARD = ["=1+1", "-2 stars", "007", "1/2", "école 宕机", 'a "b",\nc', "long
 
 
 def sheet(path, texts, suggested="a"):
-    rows = [sheets.next_row(text, "data.csv:2", suggested, 0.5, False) for text in texts]
+    rows = [sheets.next_row(text, "data.csv:2", suggested, 0.5, "unsure") for text in texts]
     sheets.write(epath.Path(path), sheets.NextRow, rows)
     with path.open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))

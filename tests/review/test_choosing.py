@@ -86,3 +86,13 @@ def test_self_training_adds_the_surer_half_of_each_class(random):
     assert np.array_equal(guessed[:30], labels)
     assert np.bincount(guessed[30:]) == pytest.approx([80, 20], abs=4)
     assert np.array_equal(rows[30:, 0, :2].argmax(1), guessed[30:])
+
+
+def test_a_first_round_takes_easy_classes_too():
+    def probabilities(texts):
+        return np.array([[0, 0, 1.0] if "easy" in text else [0.5, 0.5, 0] for text in texts])
+
+    rows = [Unlabelled(f"{'hard' if n % 3 else 'easy'} text{n}", "f:1", False) for n in range(1500)]
+    for first_round in (True, False):
+        listed = next_rows.listing(rows, ["a", "b", "c"], probabilities, first_round=first_round)
+        assert ("c" in [row["suggested"] for row in listed[:5]]) == first_round
