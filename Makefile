@@ -6,6 +6,8 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 PACKAGES := cli kubeflow pipeline components serving modules
 DATA ?= ../shared/data
 BASELINE ?= ../shared/baseline
+# Each worker loads TensorFlow, and makes its own models for the files that it is given.
+SIDE_BY_SIDE ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # TFX 1.21's wheels need glibc 2.39 or Apple silicon.
 STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
@@ -32,10 +34,10 @@ $(VENV)/installed: pyproject.toml setup.py constraints/tfx-$(STACK).txt | $(UV)
 	.uv/bin/pip install --quiet uv
 
 test: install
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) $(TESTS)
 
 test-fast: install
-	$(BIN)/pytest -m "not slow" $(TESTS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) -m "not slow" $(TESTS)
 
 # mypy needs the folders under their installed names, so it runs beside a link called textmill.
 lint: install
@@ -49,7 +51,7 @@ lint: install
 # The same suite on TFX 1.21, even where glibc is older than its wheels.
 test-newer: | $(UV)
 	python3 .ci/newer_stack.py $(UV)
-	.venv-1.21/bin/python -m pytest $(TESTS)
+	.venv-1.21/bin/python -m pytest $(SIDE_BY_SIDE) $(TESTS)
 
 # Beam's steps on worker processes, and on Flink, each compared with the local run.
 test-workers: install

@@ -15,7 +15,8 @@ _USERS_ENVIRONMENT = dict(os.environ)
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
 
 
-_SLOW_FIXTURES = {"pushed", "job", "real_encoder"}
+# Each starts a pipeline, of TFX or of Beam, or loads a real encoder.
+_SLOW_FIXTURES = {"pushed", "job", "score", "real_encoder"}
 
 
 def pytest_collection_modifyitems(items):

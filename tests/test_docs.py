@@ -33,6 +33,7 @@ def commands(page):
     ]
 
 
+@pytest.mark.slow
 def test_the_commands_run(textmill, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("tickets.csv", "posts.csv"):

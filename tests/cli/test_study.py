@@ -16,6 +16,7 @@ def read(path):
         return list(csv.reader(file))
 
 
+@pytest.mark.slow
 def test_the_reddit_study_writes_the_papers_table_pushes_nothing_and_resumes(textmill, tmp_path):
     command = (
         "study",

@@ -17,6 +17,8 @@ from textmill.serving import Classifier
 
 from .stand_in import load
 
+pytestmark = pytest.mark.slow
+
 
 class Vertex:
     """Gives each task its artifacts' addresses, as Vertex AI does, and mounts a folder."""

@@ -129,6 +129,7 @@ def test_a_named_family_stops_without_its_encoder(job):
     assert "name a folder" in job.errors
 
 
+@pytest.mark.slow
 def test_auto_keeps_its_quality_on_real_text(real_data, textmill, tmp_path):
     columns = ("--text", "post", "--label", "tags", "--limit", 5000, "--workspace", tmp_path)
     data = real_data / "stackoverflow_titles.jsonl.gz"

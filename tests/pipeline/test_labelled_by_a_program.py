@@ -11,6 +11,7 @@ from textmill.modules.sources import DataSettings, open_rows
 from textmill.pipeline import Config, fingerprints
 
 
+@pytest.mark.slow
 def test_the_sample_is_tuned_pushed_and_audited_by_its_own_sample(textmill, tmp_path):
     workspace = ("--workspace", tmp_path / "workspace")
     status, output, _ = textmill("run", "sample", "--json", *workspace)

@@ -50,6 +50,7 @@ def texts_of(split, output="labelled"):
     return list(shards.texts(shards.paths(folder / f"Split-{split}"), "text"))
 
 
+@pytest.mark.slow
 def test_class_names_give_a_model_and_each_text_is_embedded_once(run, encoder_folder, monkeypatch):
     embedded, refined_on = Counter(), []
     write_missing, start = vectors.VectorCache.write_missing, classes.Matcher.__init__
@@ -80,6 +81,7 @@ def test_class_names_give_a_model_and_each_text_is_embedded_once(run, encoder_fo
     assert min(summary["gold"]["accuracy"], summary["gold"]["labeler"]["accuracy"]) > 0.45
 
 
+@pytest.mark.slow
 def test_an_encoder_learns_only_from_the_sentences_that_textblob_is_sure_of(run, encoder_folder):
     encoder = ("--model=encoder", f"--set=model.settings.encoder={encoder_folder}")
     summary = run("sample", "--limit=400", *encoder)
@@ -89,6 +91,7 @@ def test_an_encoder_learns_only_from_the_sentences_that_textblob_is_sure_of(run,
     assert 0 < len(texts_of("sentences")) == sentences["added"]
 
 
+@pytest.mark.slow
 def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     job = ("tickets.csv", "--text=body", "--set=labeler.name=my_teams.team")
     job += ("--model=naive_bayes", "--no-tune")
@@ -106,6 +109,7 @@ def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     assert (shared["rows"], shared["fingerprint"]) == (alone["rows"], alone["fingerprint"])
 
 
+@pytest.mark.slow
 def test_a_run_asks_a_function_only_about_texts_that_label_did_not(run, textmill):
     job = ("tickets.csv", "--text=body", "--set=labeler.name=my_teams.teams")
     job += ("--set=labeler.batch_size=64",)

@@ -50,6 +50,7 @@ def test_it_rolls_back(workspace, textmill):
     assert_answers_as("1", workspace)
 
 
+@pytest.mark.slow
 def test_a_new_model_is_compared_with_its_version(workspace, textmill, tmp_path):
     data = write_csv(tmp_path / "tickets.csv", tickets(900, noise=0.1))
     options = ["--text", "body", "--label", "team", "--model", "naive_bayes", "--no-tune"]

@@ -8,6 +8,8 @@ from textmill.modules.report import files, summary
 from textmill.modules.report.page import render
 from textmill.pipeline import Config, run
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=\"document.title='broken'\">{{7*7}}</td>"
 LONG = "balance_not_updated_after_cheque_or_cash_deposit"
 

@@ -14,7 +14,8 @@ def real(pushed, tmp_path_factory):
 
 
 @pytest.fixture(params=["embedded", "real"])
-def server(request):
+def server(request, pushed):
+    # Asking for `pushed` here marks these tests as slow.
     return request.getfixturevalue(request.param)
 
 
