@@ -100,6 +100,7 @@ def test_every_task_works_on_addresses_in_a_bucket(vertex):
     assert os.environ["HF_HOME"] == str(vertex.mount / "cache/huggingface")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_names", [True, False], ids=["class names", "student"])
 def test_a_labeler_and_the_embedder_work_in_a_bucket(vertex, encoder_folder, by_names):
     moods = ("Great", "Awful")

@@ -12,6 +12,8 @@ from textmill.modules.data import ingest, shards
 from textmill.modules.labelers import classes
 from textmill.pipeline import artifacts
 
+pytestmark = pytest.mark.slow
+
 RULES = """
 import os
 from pathlib import Path
