@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a network, a cluster or the public data, or do not end.
 ONLY_PARSED = re.compile(
-    r"--preset|--model encoder|--class|--model encoder|bigquery:|textmill (kubeflow|serve|rollback)"
+    r"--preset|--model encoder|--class|--add-labels|bigquery:|textmill (kubeflow|serve|rollback)"
 )
 
 
