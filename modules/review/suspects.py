@@ -19,7 +19,7 @@ from .sheets import Suspect
 
 # How much is checked, in words, where twenty classes double a word's cost. It keeps this step a
 # small part of the run.
-_WORK_IF_TUNED, _WORK_IF_UNTUNED = 12_000_000, 5_000_000
+_WORK_IF_TUNED, _WORK_IF_UNTUNED = 12_000_000, 4_000_000
 _CLASSES_TO_DOUBLE, _WORDS_OF_OVERHEAD = 20, 5
 # Three rows are listed for each label that is thought wrong, within these bounds.
 _LEAST_LISTED, _MOST_LISTED = 1000, 20_000
