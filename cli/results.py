@@ -215,7 +215,7 @@ def _verdict(summary: Summary) -> Line:
     verdict = summary["reason"]
     if summary["pushed"] and summary.get("allowed"):
         verdict += f" Allowed: {', '.join(summary['allowed'])}."
-    if summary["pushed"] and summary["forced"]:
+    if summary["pushed"] and summary.get("forced"):
         verdict += " Forced past each FAIL above."
     return "Verdict", verdict
 

@@ -52,10 +52,9 @@ class Executor(executor.GenericExecutor):
         export(trained, epath.Path(served))
         logs = folder(outputs, "model_run")
         write_json(logs / TRAINING, {"curve": curve, **family.coverage(validation)})
-        words = train.graph.words[
-            : _WORDS_TRIED_BY_ENCODERS if predictor.encoders else _WORDS_TRIED
-        ]
-        write_json(logs / TELLING_WORDS, telling_words(words, train.classes, predictor.score))
+        teller = predictor.first_stage or predictor
+        words = train.graph.words[: _WORDS_TRIED_BY_ENCODERS if teller.encoders else _WORDS_TRIED]
+        write_json(logs / TELLING_WORDS, telling_words(words, train.classes, teller.score))
         final_fit.write_tensorboard_logs(str(logs), curve)
 
 

@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -19,7 +21,7 @@ from .versions import Versions, read_card
 T = TypeVar("T")
 # What one call of the model takes, which bounds its memory.
 BATCH_ROWS, BATCH_CHARACTERS = 512, 1_000_000
-# One thread reads and writes the rows, and cannot keep more than these busy.
+# One thread reads and writes the rows, and cannot keep more than these busy with a word model.
 _THREADS = 4
 
 
@@ -39,7 +41,9 @@ class Classifier:
         self.folder: Any = find_model(path) if "://" not in str(path) else _remote(str(path))
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
-        self._session = Session(str(self.folder))
+        self._session = Session(str(self.folder), is_cascade=self.card.get("model") == "blend")
+        cores = os.cpu_count() or 1
+        self._threads = cores if self.card.get("encoders") else min(cores, _THREADS)
         # Each signature's SignatureDef, by name.
         self.signatures = self._session.signatures
         # The models of release 0.1.0 do not say when they are sure.
@@ -90,7 +94,8 @@ class Classifier:
         [feed] = (tensor.name for tensor in tensors.inputs.values())
         names = names or sorted(tensors.outputs)
         fetches = [tensors.outputs[name].name for name in names]
-        parts = [self._run(feed, batch, fetches) for batch in batches(self._texts(texts), len)]
+        run = partial(self._run, feed, fetches)
+        parts = list(self._in_order(run, batches(self._texts(texts), len)))
         if not parts:
             # Some kernels fail on an empty batch.
             return {name: rows[:0] for name, rows in self.outputs([""], signature, names).items()}
@@ -103,15 +108,23 @@ class Classifier:
         def answer(batch: list[T]) -> list[Prediction]:
             return self._predictions(batch, list(map(text_of, batch)))
 
-        cores = min(os.cpu_count() or 1, _THREADS)
-        waiting: deque[Future[list[Prediction]]] = deque()
-        with ThreadPoolExecutor(cores) as threads:
-            for batch in batches(rows, lambda row: len(text_of(row))):
-                waiting.append(threads.submit(answer, batch))
-                if len(waiting) > 2 * cores:
-                    yield from waiting.popleft().result()
+        parts = batches(rows, lambda row: len(text_of(row)))
+        return chain.from_iterable(self._in_order(answer, parts))
+
+    def _in_order(self, work: Callable[[list], T], parts: Iterator[list]) -> Iterator[T]:
+        """Several batches share the cores. A single one waits for no thread."""
+        first = list(islice(parts, 2))
+        if len(first) < 2:
+            yield from map(work, first)
+            return
+        waiting: deque[Future[T]] = deque()
+        with ThreadPoolExecutor(self._threads) as threads:
+            for batch in chain(first, parts):
+                waiting.append(threads.submit(work, batch))
+                if len(waiting) > 2 * self._threads:
+                    yield waiting.popleft().result()
             while waiting:
-                yield from waiting.popleft().result()
+                yield waiting.popleft().result()
 
     def _predictions(self, rows: list[Any], texts: list[str]) -> list[Prediction]:
         labels, confidences, sure = self.answers(texts)
@@ -122,7 +135,7 @@ class Classifier:
     def _texts(self, given: Iterable[Any]) -> Iterator[Any]:
         return texts_of(given, self.card.get("data", {}).get("text_columns"))
 
-    def _run(self, feed: str, texts: list[Any], fetches: list[str]) -> list[np.ndarray]:
+    def _run(self, feed: str, fetches: list[str], texts: list[Any]) -> list[np.ndarray]:
         encoded = [x if isinstance(x, bytes) else str.encode(x, errors="replace") for x in texts]
         return self._session.run(feed, encoded, fetches)
 

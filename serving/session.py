@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tensorboard.compat.proto.config_pb2 import ConfigProto
 from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
 from ..modules.errors import InputError
@@ -22,9 +23,6 @@ _STRING = 7
 # By their numbers in TF_DataType.
 _NUMPY_TYPES = {1: np.float32, 10: np.bool_}
 _STRING_BYTES = 24  # sizeof(TF_TString)
-# ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True}): ops run on the
-# calling thread, and a GPU's memory is not all taken.
-_CONFIG = bytes.fromhex("28ffffffffffffffffff0132022001")
 _P, _SIZE, _INT = c.c_void_p, c.c_size_t, c.c_int
 
 
@@ -96,12 +94,13 @@ def _checked(name: str, *arguments: Any) -> Any:
 class Session:
     """A loaded model. Several threads may run it at once."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, *, is_cascade: bool = False) -> None:
         self._graph, options = _tf("NewGraph")(), _tf("NewSessionOptions")()
         description = _tf("NewBuffer")()
         weakref.finalize(self, _tf("DeleteGraph"), self._graph).atexit = False
         try:
-            _checked("SetConfig", options, _CONFIG, len(_CONFIG))
+            config = _config(is_cascade=is_cascade)
+            _checked("SetConfig", options, config, len(config))
             tags = (c.c_char_p * 1)(b"serve")
             arguments = (options, None, os.fsencode(folder), tags, 1, self._graph, description)
             self._session = _checked("LoadSessionFromSavedModel", *arguments)
@@ -129,6 +128,20 @@ class Session:
     def _find(self, tensor: str) -> _Output:
         name, index = tensor.split(":")
         return _Output(_tf("GraphOperationByName")(self._graph, name.encode()), int(index))
+
+
+def _config(*, is_cascade: bool) -> bytes:
+    # Ops run on the calling thread, and a GPU's memory is not all taken.
+    config = ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True})
+    if is_cascade:
+        # Its encoders get too few texts at a time to share among threads. Batches are shared.
+        config.intra_op_parallelism_threads = 1
+        # On its large graph these passes take a second or two, and make it no faster.
+        passes = config.graph_options.rewrite_options
+        passes.meta_optimizer_iterations = passes.ONE
+        passes.constant_folding = passes.arithmetic_optimization = passes.OFF
+        passes.shape_optimization = passes.loop_optimization = passes.OFF
+    return config.SerializeToString()
 
 
 def _signatures(description: _Buffer) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -11,8 +12,11 @@ from made_up import SECRET, tickets, write_csv
 
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
 # No test finds a pretrained encoder unless it asks `real_encoder` for one.
-_USERS_ENVIRONMENT = dict(os.environ)
-os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+_NO_HUB = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+# Kept in the environment, since each of pytest's workers inherits the changed one.
+_OWN_HUB = json.dumps({key: os.environ[key] for key in _NO_HUB if key in os.environ})
+_OWN_HUB = os.environ.setdefault("TEXTMILL_TESTS_OWN_HUB", _OWN_HUB)
+os.environ |= _NO_HUB
 
 
 # Each starts a pipeline, of TFX or of Beam, or loads a real encoder.
@@ -42,7 +46,10 @@ def real_encoder():
     def folder_of(name):
         program = f"from {hub.__name__} import find; print(find({name!r}).folder)"
         command = [sys.executable, "-c", program]
-        done = subprocess.run(command, env=_USERS_ENVIRONMENT, capture_output=True, text=True)
+        others = {key: value for key, value in os.environ.items() if key not in _NO_HUB}
+        done = subprocess.run(
+            command, env=others | json.loads(_OWN_HUB), capture_output=True, text=True
+        )
         if "Unavailable" in done.stderr:
             pytest.skip(f"{name} cannot be downloaded")
         assert done.returncode == 0, done.stderr

@@ -73,6 +73,7 @@ class Blend(Family):
             [resource for member in members for resource in member.resources],
             [part for member in members for part in member.identity],
             list({x["name"]: x for member in members for x in member.encoders}.values()),
+            first_stage=members[0],
         )
 
 

@@ -45,6 +45,9 @@ class Predictor:
     # The name, revision and licence of each pretrained encoder in it.
     encoders: list[Provenance] = field(default_factory=list)
 
+    # Of a blend, its word model: far quicker to ask about thousands of single words.
+    first_stage: "Predictor | None" = None
+
     @classmethod
     def over_words(
         cls,
