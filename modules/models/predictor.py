@@ -45,6 +45,8 @@ class Predictor:
     # The name, revision and licence of each pretrained encoder in it.
     encoders: list[Provenance] = field(default_factory=list)
 
+    # How many weights each piece of a text passes through in an encoder's layers.
+    work: int = 0
     # Of a blend, its word model: far quicker to ask about thousands of single words.
     first_stage: "Predictor | None" = None
 

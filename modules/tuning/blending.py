@@ -17,6 +17,8 @@ from .trials import Trial
 
 # No row counts as less likely than this, since a class may be missing from a fold.
 _FLOOR = 1e-4
+# About what tokenising and a head cost, in the units of `Predictor.work`.
+_LEAST_WORK = 200_000
 
 
 def members_among(trials: list[Trial]) -> list[Trial]:
@@ -27,7 +29,7 @@ def members_among(trials: list[Trial]) -> list[Trial]:
     if not words or not encoders:
         return []
     encoders.sort(key=lambda trial: (trial.scores or {})["validation_loss"])
-    return [choice.best(words), *sorted(encoders[:3], key=lambda trial: trial.megabytes or 0)]
+    return [choice.best(words), *sorted(encoders[:3], key=lambda trial: trial.work)]
 
 
 def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | None:
@@ -44,7 +46,8 @@ def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | 
     rarity = held_out.rarity
     scored = [HeldOutLogits(stage, labels) for stage in stages]
     _, lean = scored[-1].calibration(rarity, goal)
-    margins, answered_by = exits(scored, lean * rarity, _costs(members), precision)
+    costs = [member.work + _LEAST_WORK for member in members]
+    margins, answered_by = exits(scored, lean * rarity, costs, precision)
     cascaded = np.stack(stages)[answered_by, np.arange(len(labels))]
     # The weights were fitted to the loss, and a little more heat may still suit the confidence.
     temperature, _ = HeldOutLogits(cascaded, labels).calibration(rarity, goal, lean=lean)
@@ -67,15 +70,6 @@ def _stage(member: Trial, weights: np.ndarray, margin: float | None) -> Stage:
         weights=tuple(weights.tolist()),
         margin=margin,
     )
-
-
-def _costs(members: list[Trial]) -> list[float]:
-    """Each member's work for a text, by its size and never by the clock."""
-    is_light = (member.settings.get("layers", 0) == 0 for member in members)
-    return [
-        1 if light else member.megabytes or 1
-        for member, light in zip(members, is_light, strict=True)
-    ]
 
 
 def _add_cost(trial: Trial, members: list[Trial], reaching: np.ndarray) -> None:

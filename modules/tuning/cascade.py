@@ -8,7 +8,7 @@ from ..tasks.calibration import HeldOutLogits
 
 # What leaving early may be expected to cost: this share of the right answers, and this share more
 # mistakes. Both are well under what a test set of thousands of rows can show.
-_TOLERATED_LOSS, _TOLERATED_MISTAKES = 0.0015, 0.025
+_TOLERATED_LOSS, _TOLERATED_MISTAKES = 0.002, 0.04
 # And the share of texts whose answers it may cost their `sure`.
 _TOLERATED_DOUBT = 0.02
 # What the whole blend's work for a text may be worth, in right answers. The dearest is tried first.

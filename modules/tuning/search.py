@@ -39,7 +39,7 @@ class Search:
     def run(self, candidates: list[Family]) -> list[Trial]:
         groups = _sharing_a_training(candidates)
         self._bake_off = len(set(map(type, candidates))) > 1
-        self._costs: dict[Any, tuple[float, int]] = {}
+        self._costs: dict[Any, tuple[float, int, int]] = {}
         self._stopped = threading.Event()
         passes = sum(_longest(group).passes for group in groups)
         self._bar = progress(f"{len(candidates)} trials", passes * self.held_out.training_rows)
@@ -84,7 +84,7 @@ class Search:
             if alike not in self._costs:
                 self._costs[alike] = _cost_of(checkpoints[0].predictor(), self.held_out)
             for trial in finished:
-                trial.megabytes, trial.texts_per_second = self._costs[alike]
+                trial.megabytes, trial.texts_per_second, trial.work = self._costs[alike]
         return finished
 
     def _epochs(self, family: Family) -> Iterator[tuple[Checkpoint, ...]]:
@@ -99,14 +99,14 @@ class Search:
         self._bar.update(rows)
 
 
-def _cost_of(predictor: Predictor, held_out: HeldOut) -> tuple[float, int]:
-    """Its megabytes, and the raw texts that it classifies in a second. Only shown, never used."""
+def _cost_of(predictor: Predictor, held_out: HeldOut) -> tuple[float, int, int]:
+    """Its megabytes, the raw texts that it classifies in a second, and its work."""
     count = _TIMED_TEXTS_OF_ENCODERS if predictor.encoders else _TIMED_TEXTS
     texts = list(islice(held_out.folds[0].held_out.texts(), count))
     predictor.score(texts[:1])
     began = time.perf_counter()
     speed = len(predictor.score(texts)) / (time.perf_counter() - began)
-    return round(predictor.megabytes, 2), round(speed)
+    return round(predictor.megabytes, 2), round(speed), predictor.work
 
 
 def _sharing_a_training(candidates: list[Family]) -> list[list[Family]]:

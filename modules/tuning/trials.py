@@ -28,6 +28,8 @@ class Trial:
     learned: dict[str, Any] = field(default_factory=dict)
     megabytes: float | None = None
     texts_per_second: float | None = None
+    # See `Predictor.work`. A cascade is planned by this, and never by the clock.
+    work: int = 0
     # That epoch's logits for the held-out rows, after the temperature and before the lean.
     held_out: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 

@@ -28,6 +28,7 @@ def trial(family, skill, seed, megabytes=1):
         "accuracy",
         scores=dict(single_label.score(logits, LABELS)),
         megabytes=megabytes,
+        work=megabytes * 100_000,
         texts_per_second=1000 / megabytes,
         held_out=logits,
     )

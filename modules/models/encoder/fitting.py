@@ -95,4 +95,5 @@ def _predictor(
         resources=[model.tokeniser.table],
         identity=[pretrained.revision],
         encoders=[pretrained.provenance],
+        work=model.work,
     )

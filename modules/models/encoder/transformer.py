@@ -66,6 +66,10 @@ class Transformer:
     def variables(self) -> list[tf.Variable]:
         return [each for each in tf.nest.flatten(self.weights) if each is not None]
 
+    @property
+    def work(self) -> int:
+        return sum(each.shape.num_elements() for each in tf.nest.flatten(self.weights.layers))
+
     def vectors(self, ids: tf.RaggedTensor) -> tf.Tensor:
         """Texts x tapped layers x width. The last is the model's own embedding of the text."""
         layout = self._layout(ids)
