@@ -17,15 +17,19 @@ _PLAIN, _NEGATES, _CARRIES = range(3)
 
 def places(tokens: Tokens, vocabulary: tuple[str, ...]) -> tf.Tensor:
     """Where the negated words are in `tokens`, whose ids are Transform's. None is listed twice."""
-    roles = tf.gather(_roles(vocabulary), tokens.ids)
+    roles = _roles(vocabulary)
+    # Comparing every word with a few ids is far faster than looking each one up.
+    negates = tf.zeros_like(tokens.ids, tf.bool)
+    for negation in np.flatnonzero(roles == _NEGATES):
+        negates |= tokens.ids == negation
     # A negation stops at the next text's first word, and at the end of the batch.
     goes_on = tf.pad(tokens.positions > 0, [[0, 1]])
 
     def following(places: tf.Tensor) -> tf.Tensor:
         return _those(places + 1, tf.gather(goes_on, places + 1))
 
-    first = following(tf.where(roles == _NEGATES)[:, 0])
-    second = following(_those(first, tf.gather(roles, first) == _CARRIES))
+    first = following(tf.where(negates)[:, 0])
+    second = following(_those(first, tf.gather(roles, tf.gather(tokens.ids, first)) == _CARRIES))
     return tf.concat([first, second], 0)
 
 

@@ -18,7 +18,7 @@ _CAUTIONS = [*np.arange(0, 8, 0.25), np.inf]
 
 
 def exits(
-    stages: list[HeldOutLogits], offsets: np.ndarray, costs: list[float], precision: float
+    stages: list[HeldOutLogits], offsets: np.ndarray, costs: list[int], precision: float
 ) -> tuple[list[float | None], np.ndarray]:
     """The margins that spare the most work, and the stage that then answers each held-out row."""
     leaning = np.stack([stage.logits for stage in stages]) + offsets
@@ -41,7 +41,7 @@ def _keeping_answers(
     leaning: np.ndarray,
     offsets: np.ndarray,
     leads: np.ndarray,
-    costs: list[float],
+    costs: list[int],
 ) -> np.ndarray:
     """The cheapest margins that lose no more right answers than is tolerated.
 
