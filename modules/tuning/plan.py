@@ -57,4 +57,5 @@ def _can_fold(settings: ModelSettings, size: Size) -> bool:
     slow = [family for family in settings.candidates(size) if not family.is_quick]
     if settings.name == AUTO:
         return not any(isinstance(family, Encoder) for family in slow)
-    return not slow
+    # One setting on the compiled kernel is quick enough too, and its calibration needs the rows.
+    return not slow or (not settings.tune and slow[0].shares_cores and size.rows < _FEW_ROWS)
