@@ -73,7 +73,8 @@ def whole_file(bench: Bench) -> Iterator[str]:
         _workspace(bench),
     )
     theirs = min(
-        timed(sys.executable, peers.__file__, model, bench.posts, output) for _ in range(3)
+        timed(sys.executable, peers.__file__, model, bench.posts, output.with_stem("fasttext"))
+        for _ in range(3)
     )
     ours = min(textmill(*command) for _ in range(3))
     memory = f"{theirs.gibibytes:.1f} GiB against {ours.gibibytes:.1f}"
