@@ -37,7 +37,7 @@ test: install
 	$(BIN)/pytest $(SIDE_BY_SIDE) $(TESTS)
 
 test-fast: install
-	$(BIN)/pytest $(SIDE_BY_SIDE) -m "not slow" $(TESTS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) --dist worksteal -m "not slow" $(TESTS)
 
 # mypy needs the folders under their installed names, so it runs beside a link called textmill.
 lint: install
