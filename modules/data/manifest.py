@@ -8,6 +8,8 @@ from typing import Any
 from etils import epath
 from pydantic import BaseModel
 
+from ..label_sets import TaskName
+
 TRAIN, VALIDATION, TEST, GOLD = "train", "validation", "test", "gold"
 SPLITS = (TRAIN, VALIDATION, TEST)
 # Beside the splits: sentences of the training texts, which Transform adds to the training rows.
@@ -93,6 +95,8 @@ class Manifest(BaseModel):
     # The first few places, as file:line, of each reason to skip.
     skipped_at: dict[str, list[str]]
     has_labels: bool
+    # Whether a row has exactly one class, or any number of them.
+    task: TaskName = "single_label"
     # The rows of the split of that name.
     unlabelled: int = 0
     limited: bool

@@ -17,7 +17,9 @@ from typing import (
     is_typeddict,
 )
 
-Goal = Literal["accuracy", "macro_f1"]
+from ..label_sets import TaskName
+
+Goal = Literal["accuracy", "micro_f1", "macro_f1"]
 
 
 class Provenance(TypedDict):
@@ -50,6 +52,9 @@ class ModelCard(TypedDict):
     goal: NotRequired[Goal]
     encoders: NotRequired[list[Provenance]]
     sure: NotRequired[Sureness]
+    task: NotRequired[TaskName]
+    # With several labels a row: the probability from which each of `classes` is given.
+    thresholds: NotRequired[list[float]]
 
 
 class Profile(TypedDict):
@@ -124,6 +129,10 @@ class Card(ModelCard):
 
 def goal_of(card: ModelCard) -> Goal:
     return card.get("goal", "accuracy")
+
+
+def task_name_of(card: ModelCard) -> TaskName:
+    return card.get("task", "single_label")
 
 
 def title_of(model: str, settings: dict[str, Any]) -> str:
