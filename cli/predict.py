@@ -15,7 +15,7 @@ from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
 from ..serving.classifier import Classifier, find_model
 from ..serving.explanation import Explanation
-from ..serving.prediction import Prediction
+from ..serving.prediction import AnyPrediction
 from ..serving.versions import read_card
 from .options import config_from, inputs_of
 
@@ -85,7 +85,7 @@ def _write(
     if taken := [name for name in added if name in columns]:
         raise InputError(f"The input already has a column `{taken[0]}`. Rename it, to keep both.")
 
-    def answered_row(answer: Prediction) -> list[Any]:
+    def answered_row(answer: AnyPrediction) -> list[Any]:
         (cells, text), label, confidence = answer
         explanation = [_strongest(classifier.explain(text))] if explain else []
         return [*cells, label, confidence, *explanation, answer.sure]

@@ -12,8 +12,9 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from . import contract
+from .answer_formats import answer_format_of, sure_in
 from .explanation import Explanation, explain, texts_to_score, words_of
-from .prediction import Prediction, SurePrediction
+from .prediction import AnyPrediction
 from .session import Session
 from .texts import texts_of
 from .versions import Versions, read_card
@@ -46,16 +47,16 @@ class Classifier:
         self._threads = cores if self.card.get("encoders") else min(cores, _THREADS)
         # Each signature's SignatureDef, by name.
         self.signatures = self._session.signatures
-        # The models of release 0.1.0 do not say when they are sure.
+        self.answer_format = answer_format_of(self.card)
         outputs = self.signatures[contract.PREDICT_SIGNATURE].outputs
-        self._answer = [name for name in ("label", "confidence", "sure") if name in outputs]
+        self._answer = [name for name in self.answer_format.outputs if name in outputs]
         self.answers([""])  # The first call builds the kernels.
 
     @overload
-    def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(self, texts: str) -> AnyPrediction: ...  # type: ignore[overload-overlap]
     @overload
-    def predict(self, texts: Iterable[str]) -> list[Prediction]: ...
-    def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
+    def predict(self, texts: Iterable[str]) -> list[AnyPrediction]: ...
+    def predict(self, texts: str | Iterable[str]) -> AnyPrediction | list[AnyPrediction]:
         """One prediction for one text, or a list for a list, a column or a table of them."""
         if isinstance(texts, str):
             return self._predictions([texts], [texts])[0]
@@ -70,14 +71,16 @@ class Classifier:
         return self.outputs(texts, contract.LOGITS_SIGNATURE)["logits"]
 
     def classify(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's class, and that class's probability."""
+        """Each text's label, and the confidence in it."""
         return self.answers(texts)[:2]
 
     def answers(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each text's class, that class's probability, and whether the model is sure of it."""
+        """Each text's label, the confidence in it, and whether the model is sure of it.
+
+        Several classes come as one string, which `label_sets.unpacked` turns into a list.
+        """
         found = self.outputs(texts, names=self._answer)
-        never = np.zeros(len(found["label"]), bool)
-        return found["label"], found["confidence"], found.get("sure", never)
+        return self.answer_format.packed(found), found["confidence"], sure_in(found)
 
     def familiarity(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
         """Each text's `known_words` and `strangeness`. A model of release 0.1.0 cannot say."""
@@ -102,10 +105,10 @@ class Classifier:
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
         return dict(zip(names, joined, strict=True))
 
-    def stream(self, rows: Iterable[T], text_of: Callable[[T], str]) -> Iterator[Prediction]:
+    def stream(self, rows: Iterable[T], text_of: Callable[[T], str]) -> Iterator[AnyPrediction]:
         """Each row's prediction, with the row as its text: in order and in level memory."""
 
-        def answer(batch: list[T]) -> list[Prediction]:
+        def answer(batch: list[T]) -> list[AnyPrediction]:
             return self._predictions(batch, list(map(text_of, batch)))
 
         parts = batches(rows, lambda row: len(text_of(row)))
@@ -126,11 +129,8 @@ class Classifier:
             while waiting:
                 yield waiting.popleft().result()
 
-    def _predictions(self, rows: list[Any], texts: list[str]) -> list[Prediction]:
-        labels, confidences, sure = self.answers(texts)
-        fields = zip(rows, labels, confidences.astype(float).round(6).tolist(), strict=True)
-        kinds = [SurePrediction if is_sure else Prediction for is_sure in sure.tolist()]
-        return list(map(tuple.__new__, kinds, fields))  # type: ignore[arg-type]
+    def _predictions(self, rows: list[Any], texts: list[str]) -> list[AnyPrediction]:
+        return self.answer_format.predictions(rows, self.outputs(texts, names=self._answer))
 
     def _texts(self, given: Iterable[Any]) -> Iterator[Any]:
         return texts_of(given, self.card.get("data", {}).get("text_columns"))
