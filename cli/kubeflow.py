@@ -41,10 +41,10 @@ def submit(options: Namespace) -> int:
     server = Server(options.host, options.namespace, token)
     if schedule:
         recurring = server.schedule(chosen, schedule, options.service_account)
-        print(printable(f"{server.host}/#/recurringrun/details/{recurring}"))
+        print(printable(server.schedule_page(recurring)))
         return DONE
     run = server.start(chosen, options.service_account)
-    print(printable(f"{server.host}/#/runs/details/{run}"), flush=True)
+    print(printable(server.run_page(run)), flush=True)
     if not options.wait:
         return DONE
     say("Waiting. The run goes on if this command is stopped.")

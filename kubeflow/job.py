@@ -23,6 +23,7 @@ class Job:
     name: str
     # Named for the file's content, so that submitting it again adds no version.
     version: str
+    workspace: str
     parameters: dict[str, Any]
 
 
@@ -38,11 +39,22 @@ def read_job(file: Path, assignments: Iterable[str]) -> Job:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
     except (yaml.YAMLError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} was not written by `textmill kubeflow compile`.") from error
-    if not platforms:
+    if not (workspace := platforms and workspace_of(platforms[0])):
         raise InputError(f"{file} mounts no volume. Compile it with --target kubeflow.")
     parameters = dict(_parameter(assignment, declared) for assignment in assignments)
     Config.load(overrides=as_overrides(parameters))
-    return Job(file, name, f"{name}-{hashlib.sha256(content).hexdigest()[:12]}", parameters)
+    version = f"{name}-{hashlib.sha256(content).hexdigest()[:12]}"
+    return Job(file, name, version, workspace, parameters)
+
+
+def workspace_of(platform_spec: Any) -> str | None:
+    """Where a pipeline reads and pushes, as VOLUME:FOLDER. None if it mounts no volume of ours."""
+    try:
+        executors = platform_spec["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+        mount = executors["Pusher_executor"]["pvcMount"][0]
+        return f"{mount['constant']}:{mount['mountPath']}"
+    except (LookupError, TypeError):
+        return None
 
 
 def is_compiled(file: Path) -> bool:
@@ -66,7 +78,7 @@ def cron(schedule: str) -> str:
     fields = schedule.split()
     if len(fields) != 5:
         raise InputError(
-            f"--cron takes crontab's five fields, such as '0 3 * * 1' for Mondays at 03:00, "
+            f"--cron takes crontab's five fields, such as '0 3 * * 1' for Mondays at 03:00 UTC, "
             f"not {schedule!r}."
         )
     return " ".join(["0", *fields])

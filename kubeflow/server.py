@@ -15,13 +15,16 @@ from kfp_server_api import ApiException
 from urllib3.exceptions import HTTPError
 
 from ..modules.errors import InputError, RunFailed
-from .job import Job
+from ..modules.terminal import say
+from .job import Job, workspace_of
 
 # A server that does not answer is given five minutes.
 POLL_SECONDS, TRIES = 10, 30
 # The client's own wait never ends for a cancelled run.
 _FINAL = ("SUCCEEDED", "FAILED", "CANCELED", "SKIPPED")
 _SIGN_IN = "Check --host, --namespace and --token-file."
+# A recurring run's description is this and its workspace.
+_DESCRIPTION = "textmill, in the workspace "
 
 
 class Ending(NamedTuple):
@@ -53,16 +56,38 @@ class Server:
             ).run_id
 
     def schedule(self, job: Job, cron: str, service_account: str | None) -> str:
-        """Returns the recurring run's id. Runs never overlap, and missed ones are not made up."""
+        """Replaces the job's earlier schedules, and returns the new recurring run's id.
+
+        The API cannot edit one. So the new one is made first, and a refusal loses nothing.
+        """
         with self._asking():
-            return self._client.create_recurring_run(
+            uploaded = self._uploaded(job)
+            # Listed beforehand, so that two submissions at once cannot disable each other.
+            earlier = list(self._schedules(job.name, uploaded["experiment_id"]))
+            ours = [each for each in earlier if self._workspace_of(each) == job.workspace]
+            made = self._client.create_recurring_run(
                 job_name=job.name,
+                description=_DESCRIPTION + job.workspace,
                 cron_expression=cron,
                 max_concurrency=1,
                 no_catchup=True,
                 service_account=service_account,
-                **self._uploaded(job),
-            ).recurring_run_id
+                **uploaded,
+            )
+        for each in earlier:
+            page = self.schedule_page(each.recurring_run_id)
+            if each in ours:
+                self._disable(each.recurring_run_id)
+                say(f"Disabled the earlier schedule, {page}")
+            else:
+                say(f"note: {page} goes on, since it is not known to push to {job.workspace}.")
+        return made.recurring_run_id
+
+    def run_page(self, run_id: str) -> str:
+        return f"{self.host}/#/runs/details/{run_id}"
+
+    def schedule_page(self, recurring_run_id: str) -> str:
+        return f"{self.host}/#/recurringrun/details/{recurring_run_id}"
 
     def wait(self, run_id: str) -> Ending:
         while True:
@@ -82,6 +107,43 @@ class Server:
                 if not tries_left:
                     raise RunFailed(f"The run may still be going: see its page. {error}") from error
                 time.sleep(POLL_SECONDS)
+
+    def _schedules(self, name: str, experiment_id: str) -> Iterator[Any]:
+        """The experiment's enabled recurring runs of that name."""
+        token = ""
+        while True:
+            page = self._client.list_recurring_runs(token, 100, experiment_id=experiment_id)
+            for each in page.recurring_runs or ():
+                if each.display_name == name and each.mode == "ENABLE":
+                    yield each
+            if not (token := page.next_page_token):
+                return
+
+    def _workspace_of(self, schedule: Any) -> str | None:
+        if (schedule.description or "").startswith(_DESCRIPTION):
+            return schedule.description.removeprefix(_DESCRIPTION)
+        # Release 0.1.0 and Kubeflow's pages write no such description, but the pipeline tells.
+        used = schedule.pipeline_version_reference
+        if not (used and used.pipeline_version_id):
+            return None
+        try:
+            version = self._client.get_pipeline_version(used.pipeline_id, used.pipeline_version_id)
+        except ApiException as error:
+            if error.status == 404:
+                return None
+            raise
+        return workspace_of((version.pipeline_spec or {}).get("platform_spec"))
+
+    def _disable(self, recurring_run_id: str) -> None:
+        """Deleting it would also delete a run of it that is under way."""
+        try:
+            with self._asking():
+                self._client.disable_recurring_run(recurring_run_id)
+        except (InputError, RunFailed) as error:
+            raise RunFailed(
+                f"The new schedule was made, but the earlier one goes on too. Disable it at "
+                f"{self.schedule_page(recurring_run_id)}, or submit again. {error}"
+            ) from error
 
     def _uploaded(self, job: Job) -> dict[str, Any]:
         client, file, namespace = self._client, str(job.file), self._namespace

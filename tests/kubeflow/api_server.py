@@ -10,8 +10,10 @@ from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import yaml
 from kfp_server_api import models
 
+_API = "/apis/v2beta1/"
 _PLAIN = {"str": str, "bool": bool, "int": int, "datetime": str, "object": object}
 
 
@@ -30,8 +32,9 @@ def check(value, kind):
     elif hasattr(model := getattr(models, kind), "allowable_values"):
         assert value in model.allowable_values
     else:
+        fields = {key: field for field, key in model.attribute_map.items()}
         for key, item in value.items():
-            check(item, model.openapi_types[key])
+            check(item, model.openapi_types[fields[key]])
 
 
 class ApiServer(HTTPServer):
@@ -43,16 +46,23 @@ class ApiServer(HTTPServer):
         self.files, self.token = [], None
         # What the run looks like at each look: its state and each task's, or a Refusal.
         self.progress = []
+        # Each version's spec by its id; and a Refusal for each "METHOD path" that is to get one.
+        self.specs, self.refusals = {}, {}
 
     def answer(self, method, path, query, body):
         """Returns the answer and its model's name."""
-        match method, path.removeprefix("/apis/v2beta1/").split("/"):
+        path = path.removeprefix(_API)
+        if path.startswith("recurringruns") and (method, path) != ("POST", "recurringruns"):
+            return self._recurring_runs(method, path, query)
+        match method, path.split("/"):
             case "GET", ["healthz"]:
                 return {}, "GetHealthzResponse"
             case "GET", ["pipelines"]:
                 return self._list("pipeline", query), "ListPipelinesResponse"
             case "GET", ["pipelines", _, "versions"]:
                 return self._list("pipeline_version", query), "ListPipelineVersionsResponse"
+            case "GET", ["pipelines", _, "versions", version] if version in self.specs:
+                return {"pipeline_spec": self.specs[version]}, "PipelineVersion"
             case "GET", ["experiments"]:
                 return self._list("experiment", query), "ListExperimentsResponse"
             case "GET", ["runs", run_id]:
@@ -66,6 +76,18 @@ class ApiServer(HTTPServer):
                 return self._make(kind, fields), model
         raise Refusal(404, "Not Found")
 
+    def _recurring_runs(self, method, path, query):
+        made = self.made["recurring_run"]
+        if method == "POST":
+            [found] = [r for r in made if path == f"recurringruns/{r['recurring_run_id']}:disable"]
+            found["mode"] = "DISABLE"
+            return {}, None
+        found = [each for each in made if each["experiment_id"] == query["experiment_id"]]
+        # A page may be shorter than was asked for.
+        start = int(query.get("page_token") or 0)
+        more = {"next_page_token": str(start + 2)} if found[start + 2 :] else {}
+        return {"recurringRuns": found[start : start + 2]} | more, "ListRecurringRunsResponse"
+
     def _upload(self, action, query, body):
         [part] = body.get_payload()
         assert part.get_param("name", header="content-disposition") == "uploadfile"
@@ -73,7 +95,12 @@ class ApiServer(HTTPServer):
         fields = {"display_name": query["name"]}
         if action == "upload_version":
             fields["pipeline_id"] = query["pipelineid"]
-            return self._make("pipeline_version", fields), "PipelineVersion"
+            version = self._make("pipeline_version", fields)
+            documents = yaml.load_all(self.files[-1], yaml.CSafeLoader)
+            self.specs[version["pipeline_version_id"]] = dict(
+                zip(("pipeline_spec", "platform_spec"), documents, strict=True)
+            )
+            return version, "PipelineVersion"
         return self._make(
             "pipeline", fields | {"namespace": query.get("namespace", "")}
         ), "Pipeline"
@@ -108,9 +135,11 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             if server.token and self.headers["Authorization"] != f"Bearer {server.token}":
                 raise Refusal(401, "User identity is empty")
+            if refusal := server.refusals.get(f"{self.command} {url.path.removeprefix(_API)}"):
+                raise refusal
             query, body = dict(parse_qsl(url.query)), message_from_bytes(head + content)
             answer, model = server.answer(self.command, url.path, query, body)
-            check(answer, f"V2beta1{model}")
+            check(answer, f"V2beta1{model}" if model else "object")
             status = 200
         except Refusal as refusal:
             status, answer = refusal.args[0], {"message": refusal.args[1]}

@@ -91,6 +91,73 @@ def test_a_recurring_run_gets_kubeflows_six_cron_fields(submit, server):
     assert recurring["no_catchup"] and not server.made["run"]
 
 
+def enabled(server):
+    """The hour of each schedule that will run."""
+    return [
+        int(each["trigger"]["cron_schedule"]["cron"].split()[2])
+        for each in server.made["recurring_run"]
+        if each["mode"] == "ENABLE"
+    ]
+
+
+def at(hour):
+    return "--cron", f"0 {hour} * * *"
+
+
+def test_a_schedule_replaces_the_earlier_one_even_of_another_version(submit, server, compiled):
+    for hour in (1, 2, 3):
+        assert submit(*at(hour))[0] == 0
+    status, output, errors = submit(*at(4), file=compiled("sample", "--no-tune"))
+    page = f"{server.host}/#/recurringrun/details/recurring_run-"
+    assert (status, output, errors) == (
+        0,
+        f"{page}4\n",
+        f"Disabled the earlier schedule, {page}3\n",
+    )
+    assert enabled(server) == [4]
+    assert submit()[0] == 0 and enabled(server) == [4]
+
+
+@pytest.mark.parametrize("described", [True, False], ids=["today's", "release 0.1.0's"])
+def test_the_schedules_of_other_workspaces_go_on(submit, server, compiled, described):
+    submit(*at(1))
+    submit(*at(2), "--namespace", "team")
+    for hour, setting in enumerate(("volume=other", "folder=/mnt/other", "name=other"), 3):
+        submit(*at(hour), file=compiled("sample", "--set", f"kubeflow.{setting}"))
+    if not described:
+        for each in server.made["recurring_run"]:
+            del each["description"]
+    status, _, errors = submit(*at(6))
+    assert status == 0 and enabled(server) == [2, 3, 4, 5, 6]
+    assert "recurring_run-3 goes on" in errors
+
+
+def test_a_schedule_whose_workspace_cannot_be_told_goes_on(submit, server):
+    submit(*at(1))
+    del server.made["recurring_run"][0]["description"]
+    server.specs.clear()
+    status, _, errors = submit(*at(2))
+    assert status == 0 and enabled(server) == [1, 2] and "recurring_run-1 goes on" in errors
+
+
+@pytest.mark.parametrize("request_", ["GET recurringruns", "POST recurringruns"])
+def test_a_refused_schedule_leaves_the_earlier_one(submit, server, request_):
+    submit(*at(1))
+    server.refusals[request_] = Refusal(400, "Not a supported format")
+    status, _, errors = submit(*at(2))
+    assert status == 2 and "Not a supported format" in errors and enabled(server) == [1]
+
+
+def test_a_schedule_that_could_not_be_disabled_is_named_and_replaced_next_time(submit, server):
+    submit(*at(1))
+    server.refusals["POST recurringruns/recurring_run-1:disable"] = Refusal(500, "Oops")
+    status, _, errors = submit(*at(2))
+    assert status == 1 and "recurring_run-1, or submit again" in errors
+    assert enabled(server) == [1, 2]
+    server.refusals.clear()
+    assert submit(*at(3))[0] == 0 and enabled(server) == [3]
+
+
 @pytest.mark.parametrize("where", [(), ("--namespace", "team")])
 def test_a_token_is_sent_and_its_absence_explained(submit, server, tmp_path, where):
     server.token = "made-up"
