@@ -6,21 +6,15 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from ..modules import sources
 from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
+from ..serving.answered_rows import Row, answered_columns, answered_rows
 from ..serving.classifier import Classifier, find_model
-from ..serving.explanation import Explanation
-from ..serving.prediction import AnyPrediction
 from ..serving.versions import read_card
 from .options import config_from, inputs_of
-
-Row = tuple[Sequence[Any], str]
-_WORDS_SHOWN = 8
 
 
 def predict(options: Namespace) -> None:
@@ -39,7 +33,8 @@ def predict(options: Namespace) -> None:
     with chatter_to(Path(os.devnull)):
         classifier = Classifier(folder)
     if not options.output:
-        _print(classifier, texts, explain=options.explain, as_json=options.json)
+        show = _print_json if options.json else _print_lines
+        show(classifier, texts, explain=options.explain)
     elif not table:
         _write(options, classifier, ["text"], (([text], text) for text in texts))
     else:
@@ -80,44 +75,27 @@ def _decoded(text: bytes) -> str:
 def _write(
     options: Namespace, classifier: Classifier, columns: Sequence[str], rows: Iterable[Row]
 ) -> None:
-    path, explain = options.output, options.explain
-    added = ["predicted_label", "confidence", *(["explanation"] if explain else []), "sure"]
-    if taken := [name for name in added if name in columns]:
-        raise InputError(f"The input already has a column `{taken[0]}`. Rename it, to keep both.")
-
-    def answered_row(answer: AnyPrediction) -> list[Any]:
-        (cells, text), label, confidence = answer
-        explanation = [_strongest(classifier.explain(text))] if explain else []
-        return [*cells, label, confidence, *explanation, answer.sure]
-
-    answered = map(answered_row, classifier.stream(rows, itemgetter(1)))
-    count = sources.write_table(path, [*columns, *added], answered, named_by_user=True)
-    say(f"Wrote {count:,} rows to {path}")
+    columns = answered_columns(classifier, columns, explain=options.explain)
+    answered = answered_rows(classifier, rows, explain=options.explain)
+    count = sources.write_table(options.output, columns, answered, named_by_user=True)
+    say(f"Wrote {count:,} rows to {options.output}")
 
 
-def _print(classifier: Classifier, texts: Iterable[str], *, explain: bool, as_json: bool) -> None:
-    """Prints as it goes, the JSON list too."""
-    answers = classifier.stream(texts, str)
-    if as_json:
-        print("[", end="")
-        for place, answer in enumerate(answers):
-            fields = classifier.explain(answer.text).as_json() if explain else {}
-            fields |= answer._asdict() | {"sure": answer.sure}
-            print("," if place else "", json.dumps(fields), sep="\n ", end="")
-        print("\n]")
-        return
-    width = max(map(len, classifier.classes))
-    for answer in answers:
-        text, label, confidence = answer
+def _print_json(classifier: Classifier, texts: Iterable[str], *, explain: bool) -> None:
+    """One list, printed as it goes."""
+    print("[", end="")
+    for place, answer in enumerate(classifier.stream(texts, str)):
+        fields = classifier.explain(answer.text).as_json() if explain else {}
+        fields |= answer._asdict() | {"sure": answer.sure}
+        print("," if place else "", json.dumps(fields), sep="\n ", end="")
+    print("\n]")
+
+
+def _print_lines(classifier: Classifier, texts: Iterable[str], *, explain: bool) -> None:
+    width = classifier.answer_format.usual_width
+    for answer in classifier.stream(texts, str):
+        labels = ", ".join(answer.labels) or "(no class)"
         doubt = "  (not sure)" if "sure" in classifier.card and not answer.sure else ""
-        print(printable(f"{label:<{width}}  {confidence:6.1%}  {text}{doubt}"))
-        if explain:
-            print(printable(f"{'':<{width}}  {_strongest(classifier.explain(text))}"))
-
-
-def _strongest(explanation: Explanation) -> str:
-    words = sorted(explanation.words, key=lambda word: -abs(word.share))[:_WORDS_SHOWN]
-    return ", ".join(
-        f"{word.word} {word.share:+.0%}" if word.known or word.share else f"{word.word} unknown"
-        for word in words
-    )
+        print(printable(f"{labels:<{width}}  {answer.confidence:6.1%}  {answer.text}{doubt}"))
+        for line in classifier.explain(answer.text).in_brief() if explain else ():
+            print(printable(f"{'':<{width}}  {line}"))

@@ -12,8 +12,8 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from . import contract
-from .answer_formats import answer_format_of, sure_in
-from .explanation import Explanation, explain, texts_to_score, words_of
+from .answer_formats import Evidence, answer_format_of, sure_in
+from .explanation import AnyExplanation, texts_to_score, words_of
 from .prediction import AnyPrediction
 from .session import Session
 from .texts import texts_of
@@ -67,7 +67,7 @@ class Classifier:
         return self.outputs(texts, names=["probabilities"])["probabilities"]
 
     def logits(self, texts: Iterable[str]) -> np.ndarray:
-        """The scores before the softmax, which still differ where probabilities round to 1."""
+        """The scores before the softmax or sigmoid, which differ where probabilities round to 1."""
         return self.outputs(texts, contract.LOGITS_SIGNATURE)["logits"]
 
     def classify(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -139,12 +139,13 @@ class Classifier:
         encoded = [x if isinstance(x, bytes) else str.encode(x, errors="replace") for x in texts]
         return self._session.run(feed, encoded, fetches)
 
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str) -> AnyExplanation:
         """The prediction, with each word's share in it."""
         logits, known = self.logits(texts_to_score(text)), None
         if contract.FAMILIARITY_SIGNATURE in self.signatures:
             known = self.familiarity(words_of(text))["known_words"]
-        return explain(text, self.predict(text)._asdict(), self.classes, logits, known)
+        answer = {name: rows[0] for name, rows in self.outputs([text]).items()}
+        return self.answer_format.explanation(Evidence(text, answer, logits, known))
 
 
 def _remote(address: str) -> Any:

@@ -4,14 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
-from typing import TypedDict
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
 from ..modules import sources
 from ..modules.errors import InputError
+from ..modules.evaluation.card import task_name_of
 from ..modules.monitoring import traffic
-from ..modules.monitoring.drift import Measure, compare, compare_with_card
+from ..modules.monitoring.drift import COMPARISONS, Measure, compare_with_card
 from ..modules.report.details import shortened
 from .classifier import Classifier
 from .new_rows import TRAINED_ON, Rows, in_words, new_rows, sound_version
@@ -24,7 +25,9 @@ class Strange(TypedDict):
     text: str
     # `file:line`
     where: str
-    label: str
+    # One or the other, as in a prediction.
+    label: NotRequired[str]
+    labels: NotRequired[list[str]]
     known_words: float
     strangeness: float
 
@@ -67,16 +70,17 @@ class _Watch:
     def _keep_strangest(
         self, rows: list[sources.Row], answers: np.ndarray, known: np.ndarray, strange: np.ndarray
     ) -> None:
+        answer_format = self._model.answer_format
         kept = {each["text"]: each for each in self.strangest}
         for at in np.argsort(-strange, kind="stable")[: _STRANGEST_SHOWN * traffic.MOST_COPIES]:
-            found: Strange = {
+            found = {
                 "text": shortened(rows[at].text),
                 "where": rows[at].where,
-                "label": answers[at],
+                answer_format.key: answer_format.unpacked(answers[at]),
                 "known_words": round(float(known[at]), 3),
                 "strangeness": round(float(strange[at]), 2),
             }
-            kept.setdefault(found["text"], found)
+            kept.setdefault(shortened(rows[at].text), cast(Strange, found))
         ranked = sorted(kept.values(), key=lambda each: -each["strangeness"])
         self.strangest = ranked[:_STRANGEST_SHOWN]
 
@@ -100,7 +104,7 @@ def drift(versions: Versions, data: sources.DataSettings) -> Drift:
 
     measures = []
     if tested_on.exists() and now["rows"]:
-        measures = compare(json.loads(tested_on.read_bytes()), now)
+        measures = COMPARISONS[task_name_of(card)](json.loads(tested_on.read_bytes()), now)
     elif now["rows"]:
         measures = compare_with_card(card, now, watch.text_bytes / now["rows"])
     test_rows = card["scores"]["test"]["rows"]

@@ -1,6 +1,6 @@
 """Explains any kind of model in one way: leave a word out, and see how the answer moves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,14 +11,17 @@ from ..modules.errors import InputError
 
 # Each word costs one more prediction of the whole text.
 MAX_WORDS = 2000
+_WORDS_IN_BRIEF = 8
 # Words as a reader sees them, by Unicode's rules. Each model cuts a text up in its own way.
 _WORD = regex.compile(r"\b(?=[\w\p{So}])\X+?\b[#+]*", flags=regex.WORD | regex.VERSION1)
+# The graph's `known_words` for each of `words_of`. A model of release 0.1.0 cannot say.
+KnownWords = Sequence[float] | np.ndarray | None
 
 
 class Word(NamedTuple):
     word: str
     start: int
-    # Above 0 the word speaks for the answer, below 0 against it. The sizes add up to 1.
+    # Above 0 the word speaks for the class, below 0 against it. The sizes add up to 1.
     share: float
     # Whether the training texts held it.
     known: bool = True
@@ -32,6 +35,41 @@ class Explanation(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"words": [word._asdict() for word in self.words]}
+
+    def in_brief(self) -> list[str]:
+        return [_strongest(self.words)]
+
+
+class Reason(NamedTuple):
+    """The words for and against one class, of a model that gives several."""
+
+    label: str
+    given: bool
+    probability: float
+    words: list[Word]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"words": [word._asdict() for word in self.words]}
+
+
+class MultiLabelExplanation(NamedTuple):
+    text: str
+    labels: list[str]
+    confidence: float
+    # One for each of `labels`. Where there are none, one for the likeliest class.
+    reasons: list[Reason]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"reasons": [reason.as_json() for reason in self.reasons]}
+
+    def in_brief(self) -> list[str]:
+        return [
+            f"{label}{'' if given else ' (not given)'}: {_strongest(words)}"
+            for label, given, _, words in self.reasons
+        ]
+
+
+AnyExplanation = Explanation | MultiLabelExplanation
 
 
 def words_of(text: str) -> list[str]:
@@ -50,24 +88,15 @@ def texts_to_score(text: str) -> Iterator[str]:
     return chain([text], without)
 
 
-def explain(
-    text: str,
-    answer: Mapping[str, Any],
-    classes: list[str],
-    logits: np.ndarray,
-    known_words: Sequence[float] | np.ndarray | None,
-) -> Explanation:
-    """Weighs the words from the graph's outputs, which the server gathers in slices.
+def weighed(text: str, log_odds: np.ndarray, known_words: KnownWords) -> list[Word]:
+    """Each word's share in one class.
 
-    `answer` is the prediction of the text, `logits` has a row for each of `texts_to_score`, and
-    `known_words` one for each of `words_of`, if the model gives that.
+    `log_odds` has that class's for each of `texts_to_score`, since a probability near 1 hardly
+    moves.
     """
     words = list(_WORD.finditer(text))
     known = np.ones(len(words), bool) if known_words is None else np.array(known_words) > 0
-    scores, place = logits.astype(np.float64), classes.index(answer["label"])
-    # In log-odds, since a confident answer's probability hardly moves.
-    odds = scores[:, place] - np.logaddexp.reduce(np.delete(scores, place, axis=1), axis=1)
-    effects = odds[0] - odds[1:]
+    effects = log_odds[0] - log_odds[1:]
     # Among known words a new one may count, by its letters or its meaning. Where most are new, the
     # effects are noise, which scaling would show as full evidence.
     if known.sum() < len(known) / 2:
@@ -76,5 +105,12 @@ def explain(
     # Below this the differences are rounding, and no word matters.
     shares = effects / total if total > 1e-5 else np.zeros(len(words))
     found = zip(words, shares.tolist(), known.tolist(), strict=True)
-    weighed = [Word(word[0], word.start(), share, is_known) for word, share, is_known in found]
-    return Explanation(text, answer["label"], float(answer["confidence"]), weighed)
+    return [Word(word[0], word.start(), share, is_known) for word, share, is_known in found]
+
+
+def _strongest(words: list[Word]) -> str:
+    strongest = sorted(words, key=lambda word: -abs(word.share))[:_WORDS_IN_BRIEF]
+    return ", ".join(
+        f"{word.word} {word.share:+.0%}" if word.known or word.share else f"{word.word} unknown"
+        for word in strongest
+    )

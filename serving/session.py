@@ -168,6 +168,11 @@ def _array(tensor: int) -> np.ndarray:
     start, size = _tf("TensorData")(tensor) or 0, _tf("TensorByteSize")(tensor)
     if (kind := _tf("TensorType")(tensor)) != _STRING:
         return np.frombuffer(bytearray(c.string_at(start, size)), _NUMPY_TYPES[kind]).reshape(shape)
-    cells = range(start, start + _STRING_BYTES * math.prod(shape), _STRING_BYTES)
+    strings = np.full(math.prod(shape), "", object)
+    # A first byte of 0 is an empty string, as most of a multi-label model's `labels` are.
+    first_bytes = c.string_at(start, _STRING_BYTES * len(strings))[::_STRING_BYTES]
+    [filled] = np.frombuffer(first_bytes, np.uint8).nonzero()
+    cells = (start + _STRING_BYTES * filled).tolist()
     starts, sizes = map(_tf("StringGetDataPointer"), cells), map(_tf("StringGetSize"), cells)
-    return np.array(list(map(_text_at, starts, sizes)), object).reshape(shape)
+    strings[filled] = list(map(_text_at, starts, sizes))
+    return strings.reshape(shape)

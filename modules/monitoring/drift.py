@@ -1,6 +1,7 @@
 """Compares texts from production with the rows that a version was tested on."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TypedDict
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from ..evaluation.card import Card
 from . import change
 from .change import Distance, Sample
-from .traffic import Traffic
+from .traffic import NO_ANSWER, Traffic
 
-# For each of six tests, so that together they raise a false alarm under one time in twenty.
+# For each of up to seven tests, so that together they raise a false alarm under one time in twenty.
 _CHANCE = 0.006
 # Less is trivial, however many rows prove it: Cohen's h, and the share of answers that moved.
 _SMALL, _SMALL_MOVE = 0.2, 0.15
@@ -28,10 +29,9 @@ class Measure(TypedDict):
 
 
 def compare(then: Traffic, now: Traffic) -> list[Measure]:
-    def drifted(before: list[int], after: list[int], distance: Distance, least: float) -> bool:
-        samples = Sample(before, then["effective_rows"]), Sample(after, now["effective_rows"])
-        return _is_drift(*samples, distance, least)
-
+    drifted = partial(_counts_drifted, then, now)
+    # A row with several classes counts for each. These counts too are thinned to one for each
+    # independent row, so classes that come together are no stronger evidence than one.
     answers = _aligned(then["answers"], now["answers"])
     sure = [[each["sure"], each["rows"] - each["sure"]] for each in (then, now)]
     return [
@@ -39,7 +39,7 @@ def compare(then: Traffic, now: Traffic) -> list[Measure]:
             "answers",
             drifted(*answers, change.moved, _SMALL_MOVE)
             or drifted(*answers, change.of_any_category, _SMALL),
-            _mix_in_words(then["answers"], now["answers"]),
+            _mix_in_words(then["answers"], then["rows"], now),
         ),
         # More sure answers, or fewer new words, are no cause for alarm.
         _measure(
@@ -64,6 +64,20 @@ def compare(then: Traffic, now: Traffic) -> list[Measure]:
     ]
 
 
+def compare_with_label_counts(then: Traffic, now: Traffic) -> list[Measure]:
+    """For a model that gives several labels: every class can grow, and their mix stay the same."""
+    answers, *others = compare(then, now)
+    before, after = then["label_counts"], now["label_counts"]
+    drifted = _counts_drifted(then, now, before, after, change.either_way, _SMALL)
+    message = (
+        f"The mean text is given {_mean_labels(now):.2f} classes, against {_mean_labels(then):.2f}."
+    )
+    return [answers, _measure("label_counts", drifted, message), *others]
+
+
+COMPARISONS = {"single_label": compare, "multi_label": compare_with_label_counts}
+
+
 def compare_with_card(card: Card, now: Traffic, mean_bytes: float) -> list[Measure]:
     """For a version of release 0.1.0, which knows only its rows' labels and their mean length."""
     profile, test = card["data"]["profile"], card["scores"]["test"]
@@ -77,7 +91,7 @@ def compare_with_card(card: Card, now: Traffic, mean_bytes: float) -> list[Measu
         _measure(
             "answers",
             _is_drift(*samples, change.moved, least),
-            _mix_in_words(profile["classes"], now["answers"]),
+            _mix_in_words(profile["classes"], sum(labels), now),
         ),
         _measure(
             "lengths",
@@ -86,6 +100,18 @@ def compare_with_card(card: Card, now: Traffic, mean_bytes: float) -> list[Measu
         ),
         _flood(1, test["rows"], now),
     ]
+
+
+def _counts_drifted(
+    then: Traffic,
+    now: Traffic,
+    before: list[int],
+    after: list[int],
+    distance: Distance,
+    least: float,
+) -> bool:
+    samples = Sample(before, then["effective_rows"]), Sample(after, now["effective_rows"])
+    return _is_drift(*samples, distance, least)
 
 
 def _is_drift(then: Sample, now: Sample, distance: Distance, least: float) -> bool:
@@ -109,11 +135,18 @@ def _aligned(then: Mapping[str, int], now: Mapping[str, int]) -> tuple[list[int]
     return [then.get(name, 0) for name in names], [now.get(name, 0) for name in names]
 
 
-def _mix_in_words(then: Mapping[str, int], now: Mapping[str, int]) -> str:
-    names = sorted({*then, *now})
-    before, after = (np.divide(counts, sum(counts)) for counts in _aligned(then, now))
+def _mean_labels(traffic: Traffic) -> float:
+    answers = traffic["answers"]
+    return (sum(answers.values()) - answers.get(NO_ANSWER, 0)) / traffic["rows"]
+
+
+def _mix_in_words(answers_then: Mapping[str, int], rows_then: int, now: Traffic) -> str:
+    names = sorted({*answers_then, *now["answers"]})
+    shown = ["no class" if name == NO_ANSWER else repr(name) for name in names]
+    counts_then, counts_now = _aligned(answers_then, now["answers"])
+    before, after = np.divide(counts_then, rows_then), np.divide(counts_now, now["rows"])
     furthest = np.argsort(-np.abs(after - before), kind="stable")[:_CLASSES_NAMED]
-    listed = (f"{names[at]!r} {after[at]:.1%}, against {before[at]:.1%}" for at in furthest)
+    listed = (f"{shown[at]} {after[at]:.1%}, against {before[at]:.1%}" for at in furthest)
     return f"The furthest apart: {'; '.join(listed)}."
 
 

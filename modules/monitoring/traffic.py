@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.manifest import KEY, TEST
 from ..evaluation.predictions import KNOWN_WORDS, LENGTH, SPLIT, SURE
 from ..evaluation.scores import MODEL
+from ..label_sets import unpacked
 from .copies import Copies
 
 # In a version's `assets.extra`, for its test rows. The edges below are part of its format.
@@ -16,6 +17,10 @@ FILE_NAME = "tested_on.json"
 # The upper ends of the ranges of a text's characters, and of the share of its words that are new.
 LENGTH_EDGES = np.unique(np.ceil(2 ** np.arange(0, 20, 0.25)))
 NEW_WORD_EDGES = np.array([0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75])
+# A text with more labels counts as having this many.
+_MOST_LABELS = 20
+# In `answers`, for the texts that were given no class. No class has this name.
+NO_ANSWER = ""
 # Further copies of a text are left out, so that one flood cannot hide what the other texts say.
 MOST_COPIES = 10
 
@@ -27,7 +32,9 @@ class Traffic(TypedDict):
     # The rest counts only MOST_COPIES of a text.
     rows: int
     effective_rows: int
+    # The rows given each class, and the rows given 0, 1, 2 ... classes.
     answers: dict[str, int]
+    label_counts: list[int]
     sure: int
     # The rows in each range, and the mean.
     lengths: list[int]
@@ -40,6 +47,7 @@ class TrafficCounter:
     def __init__(self) -> None:
         self._copies = Copies()
         self._answers: Counter[str] = Counter()
+        self._label_counts = np.zeros(_MOST_LABELS + 1, int)
         self._sure, self._characters, self._new_shares = 0, 0, 0.0
         self._lengths = np.zeros(len(LENGTH_EDGES) + 1, int)
         self._new_words = np.zeros(len(NEW_WORD_EDGES) + 1, int)
@@ -53,7 +61,10 @@ class TrafficCounter:
     ) -> None:
         # Rounded, since the graph's shares are of single precision.
         new_words = (1 - known_words.astype(float)).round(6)
-        self._answers.update(answers.tolist())
+        for label, rows in Counter(answers.tolist()).items():
+            classes = unpacked(label)
+            self._answers.update(dict.fromkeys(classes or [NO_ANSWER], rows))
+            self._label_counts[min(len(classes), _MOST_LABELS)] += rows
         self._sure += int(sure.sum())
         self._characters += int(lengths.sum())
         self._new_shares += float(new_words.sum())
@@ -61,13 +72,14 @@ class TrafficCounter:
         np.add.at(self._new_words, np.searchsorted(NEW_WORD_EDGES, new_words), 1)
 
     def traffic(self) -> Traffic:
-        rows = self._answers.total()
+        rows = int(self._label_counts.sum())
         return {
             "all_rows": self._copies.rows,
             "commonest_text": self._copies.of_commonest,
             "rows": rows,
             "effective_rows": self._copies.effective_rows(MOST_COPIES),
             "answers": dict(sorted(self._answers.items())),
+            "label_counts": self._label_counts.tolist(),
             "sure": self._sure,
             "lengths": self._lengths.tolist(),
             "mean_length": self._characters / max(rows, 1),

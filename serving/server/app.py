@@ -16,7 +16,7 @@ from .watcher import Watcher
 
 # Each word costs a prediction of the whole text.
 MAX_EXPLAINED = 10_000
-_ROOM_BYTES, _SCORE_BYTES = 256 * 2**20, 4
+_ROOM_BYTES = 256 * 2**20
 _PAGE = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
@@ -58,9 +58,9 @@ async def _rest(request: web.Request) -> web.StreamResponse:
     parse = partial(rest.question_in, model, route.verb)
     question = await receive(request, parse, app[_FOR_TEXTS])
     rows = len(question.texts)
-    await app[_FOR_SCORES].borrow(rows * len(model.classes) * _SCORE_BYTES)
+    await app[_FOR_SCORES].borrow(rows * model.answer_format.bytes_held)
     outputs = await model.outputs(question.signature, question.texts)
-    app[METRICS].count_answers(model.version, question.signature, rows, outputs)
+    app[METRICS].count_answers(model, question.signature, rows, outputs)
     return await send_rows(request, rest.answer_to(question, outputs), rows, model.row_bytes)
 
 
@@ -68,7 +68,7 @@ async def _explain(request: web.Request) -> web.Response:
     request[ROUTE] = "explain"
     text = await receive(request, _text_to_explain, request.app[_FOR_TEXTS])
     model, rows = request.app[_WATCHER].model, min(len(text), MAX_WORDS) + 1
-    await request.app[_FOR_SCORES].borrow(rows * len(model.classes) * _SCORE_BYTES)
+    await request.app[_FOR_SCORES].borrow(rows * model.answer_format.bytes_held)
     return as_json(await model.explanation(text))
 
 

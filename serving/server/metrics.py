@@ -6,6 +6,7 @@ from functools import cache
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from .batcher import Outputs
+from .model import Model
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -38,9 +39,10 @@ class Metrics:
         self._requests(route, status).inc()
         self._latency(route).observe(seconds)
 
-    def count_answers(self, version: int, signature: str, texts: int, outputs: Outputs) -> None:
+    def count_answers(self, model: Model, signature: str, texts: int, outputs: Outputs) -> None:
+        version, answer_format = model.version, model.answer_format
         self._texts(version, signature).inc(texts)
-        for label in outputs.get("label", ()):
+        for label in answer_format.classes_in(outputs.get(answer_format.key, ())):
             self._answers(version, label).inc()
         if "sure" in outputs:
             self._sure(version).inc(sum(outputs["sure"]))

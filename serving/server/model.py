@@ -11,6 +11,7 @@ import orjson
 from tensorboard.compat.proto.types_pb2 import DataType
 
 from .. import contract, explanation
+from ..answer_formats import Evidence
 from ..classifier import Classifier
 from . import examples, sizes, turns
 from .batcher import Batcher, Outputs
@@ -27,6 +28,7 @@ class Model:
         self.version = version
         self.classifier = Classifier(folder)
         card, self.classes = self.classifier.card, self.classifier.classes
+        self.answer_format = self.classifier.answer_format
         self.signatures = {
             name: _described(signature) for name, signature in self.classifier.signatures.items()
         }
@@ -64,10 +66,12 @@ class Model:
             known = (await self.outputs(contract.FAMILIARITY_SIGNATURE, words))["known_words"]
 
         def weigh() -> dict[str, Any]:
-            logits = np.array(scored["logits"])
-            return explanation.explain(text, outputs, self.classes, logits, known).as_json()
+            evidence = Evidence(text, outputs, np.array(scored["logits"]), known)
+            return self.answer_format.explanation(evidence).as_json()
 
-        return await turns.SLICES.run(weigh) | outputs | {"version": self.version}
+        explained = await turns.SLICES.run(weigh)
+        # The confidence is written as `:predict` writes it, and `labels` without its padding.
+        return outputs | explained | {"confidence": outputs["confidence"], "version": self.version}
 
     def _score(self, signature: str, texts: list[Text]) -> Outputs:
         if signature == contract.CLASSIFY_SIGNATURE:

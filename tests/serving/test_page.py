@@ -29,8 +29,8 @@ def wait(page, condition):
 
 
 def wait_for_answer(page, text):
-    marked = page.find_element("id", "marked")
-    wait(page, lambda: marked.get_property("textContent") == text)
+    shown = "return document.querySelector('.marked')?.textContent"
+    wait(page, lambda: page.execute_script(shown) == text)
 
 
 def texts(page, selector):
@@ -43,8 +43,8 @@ def test_typing_shows_the_class_and_the_words_behind_it(page, embedded):
     wait_for_answer(page, text)
     assert texts(page, "#label") == ["billing"]
     assert sorted(texts(page, "#classes .name")) == ["account", "billing", "outage"]
-    assert texts(page, "#marked mark") == text.split()
-    assert texts(page, "#words .name")[0] in ("refund", "invoice")
+    assert texts(page, ".marked mark") == text.split()
+    assert texts(page, ".words .name")[0] in ("refund", "invoice")
     assert texts(page, "#version") == ["model version 1"]
     loaded = page.execute_script("return performance.getEntriesByType('resource').map(e => e.name)")
     assert loaded
@@ -56,14 +56,14 @@ def test_words_are_marked_in_place_after_astral_characters(page):
     text = "😍😍 𐐷 login,\n  password!"
     paste(page, text)
     wait_for_answer(page, text)
-    assert texts(page, "#marked mark") == ["😍", "😍", "𐐷", "login", "password"]
+    assert texts(page, ".marked mark") == ["😍", "😍", "𐐷", "login", "password"]
 
 
 def test_markup_stays_text(page):
     text = "<img src=x onerror=\"document.title='run'\"> <b>refund</b> &amp; </p><script>"
     paste(page, text)
     wait_for_answer(page, text)
-    assert page.find_elements("css selector", "#marked :not(mark)") == []
+    assert page.find_elements("css selector", ".marked :not(mark)") == []
     assert page.title == "textmill"
 
 
@@ -121,8 +121,8 @@ def test_unknown_words_are_shown_as_unknown(page):
     )
     paste(page, "refund xqzt")
     wait_for_answer(page, "refund xqzt")
-    assert texts(page, "#marked .unknown") == ["xqzt"]
-    assert texts(page, "#words .name") == ["refund"]
+    assert texts(page, ".marked .unknown") == ["xqzt"]
+    assert texts(page, ".words .name") == ["refund"]
     assert "unknown to the model" in texts(page, "#unknown-words")[0]
     assert texts(page, "#not-sure") == [""]  # This model does not say.
 
@@ -134,6 +134,25 @@ def test_a_phone_shows_long_names_whole_and_doubt(browser, stubborn_folder, tmp_
             paste(browser, text)
             wait_for_answer(browser, text)
             assert texts(browser, "#not-sure") == [doubt]
-        assert len(set(texts(browser, "#classes .name"))) == 6
-        assert texts(browser, "#more-classes") == ["The 6 likeliest of 77 classes."]
+        assert len(set(texts(browser, "#classes .name"))) == 7
+        assert texts(browser, "#more-classes") == [
+            "The 6 likeliest of 77 classes, and 1 more that the model gave."
+        ]
         assert hidden_sideways(browser, "html, section, .name, .figure") == []
+
+
+def test_several_labels_each_get_their_words(browser, tagging_folder, tmp_path):  # noqa: F811
+    with embedded_server(serving_folder(tmp_path, tagging_folder)) as server, as_phone(browser):
+        browser.get(server.url)
+        paste(browser, "refund the crash")
+        wait_for_answer(browser, "refund the crash")
+        assert texts(browser, "#label .name") == texts(browser, "h3") == ["outage", "billing"]
+        assert texts(browser, ".words .name") == ["crash", "refund"]
+        assert len(texts(browser, "#classes .for")) == 2
+        assert hidden_sideways(browser, "html, section, .name, .figure") == []
+
+        paste(browser, "hello")
+        wait_for_answer(browser, "hello")
+        assert texts(browser, "#label") == ["No class applies"]
+        assert texts(browser, "h3") == ["billing: the likeliest, but not given"]
+        assert texts(browser, "#classes .for") == []

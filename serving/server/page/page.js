@@ -20,17 +20,15 @@ function element(tag, className, text, strength) {
   return made;
 }
 
-// Lets a long name break after an underscore, rather than inside a word.
-const wrappable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, document.createElement("wbr")]);
+function named(name) {
+  const made = element("bdi", "name", "");
+  // Lets a long name break after an underscore, rather than inside a word.
+  made.append(...name.split(/(?<=_)/).flatMap((part) => [part, document.createElement("wbr")]));
+  return made;
+}
 
 function bar(name, size, tint, figure) {
-  const named = element("bdi", "name", "");
-  named.append(...wrappable(name));
-  return [
-    named,
-    element("span", `bar ${tint}`, "", size),
-    element("span", "figure", figure),
-  ];
+  return [named(name), element("span", `bar ${tint}`, "", size), element("span", "figure", figure)];
 }
 
 function marked(text, words, largest) {
@@ -48,32 +46,55 @@ function marked(text, words, largest) {
   return [...parts, points.slice(end).join("")];
 }
 
-function show({ text, label, confidence, sure, classes, probabilities, words, version }) {
-  byId("version").textContent = `model version ${version}`;
-  byId("label").replaceChildren(...wrappable(label));
-  byId("confidence").textContent = `${percent(confidence)} confidence`;
-  byId("not-sure").hidden = sure !== false; // Older models do not say.
-  const likeliest = classes
-    .map((name, place) => ({ name, score: probabilities[place] }))
-    .sort((one, other) => other.score - one.score)
-    .slice(0, ROWS_SHOWN);
-  byId("classes").replaceChildren(
-    ...likeliest.flatMap(({ name, score }) => bar(name, score, name === label ? "for" : "", percent(score))),
-  );
-  byId("more-classes").textContent = `The ${ROWS_SHOWN} likeliest of ${classes.length} classes.`;
-  byId("more-classes").hidden = classes.length <= ROWS_SHOWN;
+// One label is shown as a list of one, whose words need no title.
+function showOneLabel({ label, words, ...answer }) {
+  show({ ...answer, heading: "Class", labels: [label], reasons: [{ words }], scope: "" });
+}
 
+function showSeveralLabels(answer) {
+  const title = ({ label, given }) => (given ? label : `${label}: the likeliest, but not given`);
+  const reasons = answer.reasons.map((reason) => ({ ...reason, title: title(reason) }));
+  show({ ...answer, heading: "Classes", reasons, scope: " in the whole answer" });
+}
+
+function show({ text, heading, labels, confidence, scope, sure, classes, probabilities, reasons, version }) {
+  byId("version").textContent = `model version ${version}`;
+  byId("heading").textContent = heading;
+  byId("label").replaceChildren(...(labels.length ? labels.map(named) : ["No class applies"]));
+  byId("confidence").textContent = `${percent(confidence)} confidence${scope}`;
+  byId("not-sure").hidden = sure !== false; // Older models do not say.
+  showClasses(classes.map((name, place) => ({ name, score: probabilities[place], given: labels.includes(name) })));
+  byId("reasons").replaceChildren(...reasons.map((reason) => wordsBehind(text, reason)));
+  byId("unknown-words").hidden = !reasons[0].words.some(({ known }) => known === false);
+}
+
+function showClasses(classes) {
+  // A class with a low threshold may be given, and yet not be among the likeliest.
+  const shown = classes
+    .sort((one, other) => other.score - one.score)
+    .filter(({ given }, rank) => given || rank < ROWS_SHOWN);
+  byId("classes").replaceChildren(
+    ...shown.flatMap(({ name, score, given }) => bar(name, score, given ? "for" : "", percent(score))),
+  );
+  const which = shown.length > ROWS_SHOWN ? `, and ${shown.length - ROWS_SHOWN} more that the model gave` : "";
+  byId("more-classes").textContent = `The ${ROWS_SHOWN} likeliest of ${classes.length} classes${which}.`;
+  byId("more-classes").hidden = shown.length === classes.length;
+}
+
+function wordsBehind(text, { title, words }) {
+  const part = byId("reason").content.cloneNode(true);
   const strongest = words
     .filter(({ share }) => Math.abs(share) >= 0.0005)
     .sort((one, other) => Math.abs(other.share) - Math.abs(one.share))
     .slice(0, ROWS_SHOWN);
   const largest = Math.abs(strongest[0]?.share ?? 1);
-  byId("marked").replaceChildren(...marked(text, words, largest));
-  byId("words").replaceChildren(
+  Object.assign(part.querySelector("h3"), { textContent: title, hidden: !title });
+  part.querySelector(".marked").append(...marked(text, words, largest));
+  part.querySelector(".words").append(
     ...strongest.flatMap(({ word, share }) => bar(word, Math.abs(share) / largest, side(share), signed(share))),
   );
-  byId("no-words").hidden = strongest.length > 0;
-  byId("unknown-words").hidden = !words.some(({ known }) => known === false);
+  part.querySelector(".no-words").hidden = strongest.length > 0;
+  return part;
 }
 
 function reveal(id) {
@@ -96,7 +117,7 @@ async function ask() {
     const response = await fetch("explain", { method: "POST", body, signal });
     const answer = await response.json();
     if (!response.ok) return complain(answer.error);
-    show(answer);
+    (answer.labels ? showSeveralLabels : showOneLabel)(answer);
     reveal("answer");
   } catch {
     if (!signal.aborted) complain("The server does not answer. Is textmill serve still running?");
