@@ -14,7 +14,8 @@ from .settings import DataSettings
 
 # An extended attribute, which holds the size and the time of a file as textmill left it.
 _STAMP = "user.textmill.written"
-_PREDICTED = {"predicted_label", "confidence", "sure", "explanation"}
+_ANSWERS = {"predicted_label", "predicted_labels"}
+_PREDICTED = {*_ANSWERS, "confidence", "sure", "explanation"}
 
 
 def refuse_inputs(output: str, inputs: Iterable[str | None]) -> None:
@@ -62,7 +63,7 @@ def _columns_at_risk(path: Path) -> tuple[str, ...] | None:
         return ()
     # A file without a stamp is known by columns that only textmill writes.
     is_labelled = columns == ("text", "label", "polarity")
-    is_predicted = "predicted_label" in columns and "confidence" in columns[-3:]
+    is_predicted = bool(_ANSWERS & set(columns)) and "confidence" in columns[-3:]
     is_own = is_labelled or (is_predicted and columns[-1] in _PREDICTED)
     return None if is_own and stamp is None else columns
 
