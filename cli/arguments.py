@@ -72,6 +72,7 @@ def parser() -> ArgumentParser:
 def _monitoring(commands: Any) -> None:
     evaluate = _command(commands, "evaluate", "monitoring:evaluate", "score versions on new labels")
     evaluate.add_argument("--label", action="append", metavar="COLUMN", help="default: as trained")
+    evaluate.add_argument("--label-separator", metavar="TEXT", help="default: as trained")
     evaluate.add_argument(
         "--version",
         action="append",
@@ -144,6 +145,9 @@ def _data_options(command: ArgumentParser) -> None:
         action="append",
         metavar="COLUMN",
         help="the classes (default: TextBlob's); repeat for a column of 0 and 1 for each class",
+    )
+    command.add_argument(
+        "--label-separator", metavar="TEXT", help="what stands between a cell's classes, as '|'"
     )
     command.add_argument(
         "--class",

@@ -18,9 +18,9 @@ from tfx.types.standard_artifacts import Examples
 from ..modules.data import anomalies, baseline, changes
 from ..modules.data.baseline import Baseline
 from ..modules.data.findings import CLASS_COLLAPSED, Anomaly, warning
-from ..modules.data.manifest import PLACE, SPLITS, TEXT, TRAIN, Manifest
+from ..modules.data.manifest import LABEL, PLACE, SPLITS, TEXT, TRAIN, Manifest
 from ..modules.errors import InputError
-from ..modules.evaluation.card import Profile
+from ..modules.evaluation.card import Profile, task_name_of
 from ..modules.evaluation.checks import allow_options, what_stays
 from ..modules.evaluation.decision import Findings
 from ..modules.terminal import say
@@ -42,6 +42,7 @@ class Executor(executor.Executor):
             "rows": manifest.read,
             "classes": dict(sorted(manifest.class_counts(*SPLITS).items())),
             "mean_text_bytes": round(today.text_bytes, 1),
+            "labelled": manifest.rows(*SPLITS),
         }
 
         found = list(anomalies.find(manifest))
@@ -50,7 +51,7 @@ class Executor(executor.Executor):
         if versions and in_service is not None and versions.current_card():
             version = PushedVersion(versions, in_service, manifest.rename)
             found += _since(version, examples, manifest, today, profile)
-        found += _against_its_own_schema(outputs)
+        found += _against_its_own_schema(outputs, manifest)
 
         stops = [a for a in found if a["grave"] and a["name"] not in config["allow"]]
         if stops and not config["force"]:
@@ -74,6 +75,7 @@ def _since(
     today: Baseline,
     profile: Profile,
 ) -> Iterator[Anomaly]:
+    yield from changes.other_task(manifest, task_name_of(version.card))
     old_profile = version.card["data"]["profile"]
     if not version.card["labeler"]:
         yield from changes.missing_labels(manifest, old_profile)
@@ -89,13 +91,15 @@ def _since(
     yield from baseline.compare(today, before.renamed(manifest.rename))
 
 
-def _against_its_own_schema(outputs: Artifacts) -> Iterator[Anomaly]:
+def _against_its_own_schema(outputs: Artifacts, manifest: Manifest) -> Iterator[Anomaly]:
+    # Of few values, SchemaGen makes a list of the allowed ones. But any text is allowed, and so is
+    # any combination of classes.
+    free = (TEXT, PLACE, LABEL) if manifest.task == "multi_label" else (TEXT, PLACE)
     for split in SPLITS:
         written = split_folder(outputs, "anomalies", split) / executor.DEFAULT_FILE_NAME
         found = anomalies_pb2.Anomalies.FromString(written.read_bytes())
         for column, info in sorted(found.anomaly_info.items()):
-            # Of few texts, SchemaGen makes a list of the allowed ones. No other split has those.
-            if column not in (TEXT, PLACE):
+            if column not in free:
                 yield warning("schema", f"{split}, {column}: {info.short_description}.")
 
 

@@ -3,7 +3,8 @@
 One class is just its name. Two labels are equal exactly when they hold the same classes.
 """
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 TaskName = Literal["single_label", "multi_label"]
@@ -20,3 +21,23 @@ def packed(classes: Iterable[str]) -> str:
 
 def unpacked(label: str) -> list[str]:
     return [name for name in label.split(JOINT) if name]
+
+
+def is_one_class(label: str) -> bool:
+    return JOINT not in label
+
+
+def renamed_label(label: str, names: Mapping[str, str]) -> str:
+    """The label with each class under its new name."""
+    if is_one_class(label):
+        return names.get(label, label)
+    return packed(names.get(name, name) for name in unpacked(label))
+
+
+def class_counts(label_counts: Mapping[str, int]) -> Counter[str]:
+    """The rows of each class, given those of each label. A row counts for all of its classes."""
+    counts: Counter[str] = Counter()
+    for label, rows in label_counts.items():
+        for name in unpacked(label):
+            counts[name] += rows
+    return counts

@@ -26,6 +26,7 @@ OPTIONS = {
     "data": "data.address",
     "text": "data.text",
     "label": "data.label",
+    "label_separator": "data.label_separator",
     "test": "data.test",
     "gold": "data.gold",
     "add_labels": "data.add_labels",

@@ -30,16 +30,16 @@ def open_rows(data: DataSettings, *, held_out: bool = True) -> tuple[Description
     description, rows = sources.open_rows(data, held_out=held_out)
     if not data.add_labels:
         return description, rows
-    return description, _relabelled(rows, read(data.add_labels, description))
+    return description, _relabelled(rows, read(data, description))
 
 
-def read(addresses: Iterable[str], description: Description) -> dict[str, Row]:
+def read(data: DataSettings, description: Description) -> dict[str, Row]:
     """Each filled-in row by its text's id. A later one replaces an earlier one."""
     added: dict[str, Row] = {}
-    for address in addresses:
+    for address in data.add_labels:
         # People label in a file of their own making, so how the data was saved says nothing of it.
         found = open_sources(address, DataSettings(header=True))
-        rows = [row for source in found for row in _filled_in(source, description)]
+        rows = [row for source in found for row in _filled_in(source, data, description)]
         if not rows:
             column = CORRECTED if CORRECTED in found[0].columns else LABEL
             raise InputError(
@@ -50,7 +50,9 @@ def read(addresses: Iterable[str], description: Description) -> dict[str, Row]:
     return added
 
 
-def _filled_in(source: Source, description: Description) -> Iterator[tuple[str, Row]]:
+def _filled_in(
+    source: Source, data: DataSettings, description: Description
+) -> Iterator[tuple[str, Row]]:
     if not (label := columns.look_up(source, CORRECTED) or columns.look_up(source, LABEL)):
         raise InputError(
             f"{source.name} has no column `{LABEL}`. {columns.listing(source)} Give it a header "
@@ -61,7 +63,7 @@ def _filled_in(source: Source, description: Description) -> Iterator[tuple[str, 
     for where, cells in columns.read(source, [label, ids, *texts], unwatched):
         if cells == MALFORMED:
             raise InputError(f"{where} is malformed, and its label would be lost. Mend that row.")
-        if isinstance(cells, str) or not (name := as_label(cells[0], where)):
+        if isinstance(cells, str) or not (name := as_label(cells[0], where, data)):
             continue
         text, given_id = as_text(cells[2:], where) or "", as_string(cells[1]).strip()
         key = given_id if _ID.fullmatch(given_id) else text_id(text)

@@ -28,17 +28,18 @@ _STRAYS_NAMED = 20
 
 def check_usable(manifest: Manifest) -> None:
     """Refuses data from which no model can be trained and tested. Nothing overrides this."""
-    counts = manifest.class_counts(*SPLITS)
+    counts, rows = manifest.class_counts(*SPLITS), manifest.rows(*SPLITS)
     left_out = f" Left out: {_counted(manifest.skipped)}." if manifest.skipped else ""
     if any(manifest.rows(split) < least for split, least in MIN_ROWS.items()):
         sizes = _counted({split: manifest.rows(split) for split in SPLITS})
         raise InputError(
-            f"Too few rows for three splits: {counts.total():,} of {manifest.read:,} are usable "
+            f"Too few rows for three splits: {rows:,} of {manifest.read:,} are usable "
             f"({sizes}).{left_out} Give at least 100 different texts"
             + (", or raise --limit." if manifest.limited else ".")
         )
     learnable = manifest.class_counts(TRAIN)
-    if len(learnable) < 2:
+    # One class will do beside rows to which none applies.
+    if not learnable or list(learnable.values()) == [manifest.rows(TRAIN)]:
         fix = (
             "If the file is sorted by class, --limit takes only the first: raise it, drop it or "
             "shuffle the file."
@@ -46,20 +47,17 @@ def check_usable(manifest: Manifest) -> None:
             else "Check the label column or the labeler, or add rows of another class."
         )
         why = "".join(f" {anomaly['message']}" for anomaly in _strays(manifest))
-        raise InputError(
-            f"The training rows have only one class, {names(learnable)}, and a classifier needs "
-            f"two. {fix}{why}"
-        )
+        have = f"only one class, {names(learnable)}," if learnable else "no class,"
+        raise InputError(f"The training rows have {have} and a classifier needs two. {fix}{why}")
     if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
-        raise InputError(too_many_classes(len(counts), counts.total()))
+        raise InputError(too_many_classes(len(counts), rows))
     classes = manifest.classes
-    strangers = {
-        GOLD: set(manifest.counts.get(GOLD, ())) - set(classes),
-        # Some unseen test classes are merely rare, and count as mistakes of the model.
-        TEST: set() if set(manifest.counts[TEST]) & set(classes) else set(manifest.counts[TEST]),
-    }
-    for split, unknown in strangers.items():
-        if unknown:
+    for split in (GOLD, TEST):
+        given = manifest.class_counts(split).keys()
+        unknown = given - set(classes)
+        # Some unseen classes are merely rare, and count as mistakes of the model.
+        may_be_rare = split == TEST or manifest.task == "multi_label"
+        if unknown and (unknown == given or not may_be_rare):
             raise InputError(
                 f"The {split} rows have classes that the training data lacks: {names(unknown)}. "
                 f"The training classes are {names(classes)}. "
@@ -130,7 +128,8 @@ def _strays(manifest: Manifest) -> Iterator[Anomaly]:
         listed[_STRAYS_NAMED:] = [f"and {len(listed) - _STRAYS_NAMED:,} more"]
     spelt = {name: stray.looks_like for name, stray in found.items() if stray.looks_like}
     fix = rename_option(manifest.rename, spelt) if spelt else "--set data.min_class_rows=1"
-    message = f"Left out as stray classes: {', '.join(listed)}. Add {fix} to keep the rows."
+    lost = "rows" if STRAY in manifest.skipped else "labels"
+    message = f"Left out as stray classes: {', '.join(listed)}. Add {fix} to keep the {lost}."
     yield warning(STRAY, message)
 
 

@@ -44,14 +44,13 @@ class Baseline:
 
         schema = tfdv.infer_schema(kept, max_string_domain_size=0)
         tfdv.set_domain(schema, LABEL, schema_pb2.StringDomain(name=LABEL, value=sorted(classes)))
-        tfdv.get_feature(schema, LABEL).drift_comparator.infinity_norm.threshold = _SHARE_MOVED
         schema.dataset_constraints.num_examples_drift_comparator.min_fraction_threshold = _ROWS_FELL
         return cls(schema, kept)
 
     @classmethod
     def of_profile(cls, profile: Mapping[str, Any]) -> "Baseline":
         """A version of release 0.1.0 kept only the profile in its card."""
-        rows = sum(profile["classes"].values())
+        rows = profile.get("labelled") or sum(profile["classes"].values())
         statistics = statistics_pb2.DatasetFeatureStatistics(num_examples=rows)
         for name, length in ((LABEL, 0), (TEXT, profile["mean_text_bytes"])):
             common = {"num_non_missing": rows, "min_num_values": 1, "max_num_values": 1}
@@ -80,6 +79,10 @@ class Baseline:
         return Counter({bucket.label: round(bucket.sample_count) for bucket in buckets})
 
     @property
+    def rows(self) -> int:
+        return self.statistics.datasets[0].num_examples
+
+    @property
     def text_bytes(self) -> float:
         return _feature(self.statistics, TEXT).avg_length
 
@@ -101,14 +104,14 @@ def compare(now: Baseline, before: Baseline) -> Iterator[Anomaly]:
         added = names(new.keys() - old.keys())
         yield warning("new_class", f"Classes are new since the model in service: {added}.")
     if _Reason.COMPARATOR_LOW_NUM_EXAMPLES in reasons:
-        message = f"The rows to learn from fell from {old.total():,} to {new.total():,}."
+        message = f"The rows to learn from fell from {before.rows:,} to {now.rows:,}."
         yield warning("fewer_rows", message)
-    if _Reason.COMPARATOR_L_INFTY_HIGH in reasons:
-        for name in sorted(new.keys() & old.keys()):
-            was, is_now = old[name] / old.total(), new[name] / new.total()
-            if abs(was - is_now) > _SHARE_MOVED:
-                message = f"The share of {name!r} went from {was:.0%} to {is_now:.0%}."
-                yield warning("class_share", message)
+    # TFDV compares shares of all the labels, which are not those of the rows if a row has several.
+    for name in sorted(new.keys() & old.keys()):
+        was, is_now = min(old[name] / before.rows, 1), new[name] / now.rows
+        if abs(was - is_now) > _SHARE_MOVED:
+            message = f"The share of {name!r} went from {was:.0%} to {is_now:.0%}."
+            yield warning("class_share", message)
     # TFDV has no comparator for the length of strings.
     if not before.text_bytes / 2 <= now.text_bytes <= before.text_bytes * 2:
         lengths = f"{before.text_bytes:,.0f} to {now.text_bytes:,.0f}"

@@ -6,11 +6,13 @@ from typing import Any
 
 from scipy.stats import poisson
 
+from ..label_sets import TaskName
 from . import strays
 from .findings import (
     CLASS_COLLAPSED,
     CLASS_GONE,
     LEFT_OUT,
+    TASK_CHANGED,
     Anomaly,
     grave,
     names,
@@ -42,7 +44,7 @@ def find(manifest: Manifest, before: Mapping[str, int], trace: Trace) -> Iterato
     new.update(manifest.stray_rows)
     gone = sorted(name for name in old if not new[name])
     # Release 0.1.0 served stray classes, and they are no loss.
-    meant = old.keys() - set(strays.find(old))
+    meant = old.keys() - set(strays.find(old, task=manifest.task))
     collapsed = sorted(name for name in meant if new[name] and _has_collapsed(name, old, new))
     went_to = trace(gone + collapsed) if gone or collapsed else {}
 
@@ -69,10 +71,26 @@ def find(manifest: Manifest, before: Mapping[str, int], trace: Trace) -> Iterato
         yield grave(CLASS_COLLAPSED, message + fix(collapsed))
 
 
+def other_task(manifest: Manifest, before: TaskName) -> Iterator[Anomaly]:
+    """The two tasks' models have different outputs, so the clients of one would break."""
+    if manifest.task == before:
+        return
+    gives, have = "one class for each text", "rows with several classes or none"
+    fix = "names the first row with several, and takes a row with none as unlabelled"
+    if before == "multi_label":
+        gives, have = "several labels for each text", "exactly one class in every row"
+        fix = "keeps the outputs as they are"
+    yield grave(
+        TASK_CHANGED,
+        f"The model in service gives {gives}, and this run is {manifest.task}, for data with "
+        f"{have}. Its clients would get other outputs. --set data.task={before} {fix}.",
+    )
+
+
 def missing_labels(manifest: Manifest, before: Mapping[str, Any]) -> Iterator[Anomaly]:
     """Blank labels are normal, unless they are sudden. `before` is the card's profile."""
     blank = manifest.skipped.get(BLANK_LABEL, 0)
-    old, new = sum(before["classes"].values()), manifest.class_counts(*SPLITS).total()
+    old, new = before.get("labelled") or sum(before["classes"].values()), manifest.rows(*SPLITS)
     # Copies of test rows and the like are no part of either share.
     share, old_share = new / (new + blank), old / before["rows"]
     if share >= _SOME_MISSING * old_share:

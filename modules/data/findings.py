@@ -7,7 +7,8 @@ from typing import TypedDict
 
 # The anomalies that can be grave, by the names that `--allow` takes.
 LEFT_OUT, CLASS_GONE, CLASS_COLLAPSED = "rows_left_out", "class_gone", "class_collapsed"
-GRAVE = (LEFT_OUT, CLASS_GONE, CLASS_COLLAPSED)
+TASK_CHANGED = "task_changed"
+GRAVE = (LEFT_OUT, CLASS_GONE, CLASS_COLLAPSED, TASK_CHANGED)
 
 
 class Anomaly(TypedDict):

@@ -11,8 +11,10 @@ from etils import epath
 
 from .. import sources
 from ..errors import InputError
+from ..terminal import say
 from . import added_labels, shards
 from .anomalies import MAX_CLASSES, too_many_classes
+from .labels_seen import LabelsSeen
 from .manifest import (
     BLANK_LABEL,
     GOLD,
@@ -44,8 +46,10 @@ class _SplitWriter:
         self._characters = 0
         self._batches: list[dict] = []
         self._files = 0
+        self.written = 0
 
     def add(self, row: sources.Row, key: bytes) -> None:
+        self.written += 1
         self._rows.append(row)
         self._keys.append(key)
         self._characters += len(row.text)
@@ -135,17 +139,20 @@ def ingest(
         name: _SplitWriter(folder_of(name), places=description.labelled) for name in (*SPLITS, GOLD)
     }
     unlabelled = UnlabelledSample()
-    labels: set[str | None] = set()
+    labels = LabelsSeen(data)
     content = hashlib.sha256()
     for row in rows:
         key = text_key(row.text)
         if name := sorter.split_of(row, key):
             writers[name].add(row, key)
             content.update(f"{name}\0{row.label}\0{row.text}\0".encode())
+            labels.add(row)
             # A column of ids would otherwise be read, and counted, to the end.
-            labels.add(row.label)
-            if len(labels) > MAX_CLASSES:
-                raise InputError(too_many_classes(len(labels), sorter.read))
+            if len(labels.classes) > MAX_CLASSES:
+                message = too_many_classes(len(labels.classes), sorter.read)
+                raise InputError(
+                    f"{message} Note: {hint}." if (hint := labels.joined()) else message
+                )
         if row.part == "data" and (row.skip == BLANK_LABEL or (to_be_labelled and name)):
             unlabelled.add(row, key)
     for part, address in ((TEST, data.test), (GOLD, data.gold)):
@@ -156,11 +163,16 @@ def ingest(
     kept = _write_unlabelled(
         unlabelled, folder_of, (*SPLITS, GOLD) if description.labelled else (GOLD,)
     )
+    settings = (data.rename, data.min_class_rows, labels.task)
+    for note in labels.notes():
+        say(f"note: {note}")
+    split_rows = {name: writer.written for name, writer in writers.items()}
     return Manifest(
         source=str(data.address),
-        notes=description.notes,
+        notes=[*description.notes, *labels.notes()],
         text_columns=list(description.text),
         label_columns=list(data.label_columns),
+        label_separator=data.label_separator,
         slices=list(description.slices),
         split_rule=SplitRule(
             seed=split.seed,
@@ -169,11 +181,13 @@ def ingest(
             gold_set=set_digest(sorter.held_out[GOLD]),
         ),
         content=digest(content.hexdigest()),
-        lineage=digest(content.hexdigest(), data.rename, data.min_class_rows, set_digest(kept)),
+        lineage=digest(content.hexdigest(), *settings, set_digest(kept)),
         read=sorter.read,
         skipped=sorter.skipped,
         skipped_at=sorter.skipped_at,
         has_labels=description.labelled,
+        task=labels.task,
+        split_rows=split_rows if labels.task == "multi_label" else {},
         unlabelled=len(kept),
         limited=data.limit is not None,
         rename=data.rename,

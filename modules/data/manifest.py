@@ -54,6 +54,7 @@ class SplitRule(BaseModel):
 class Stray(BaseModel):
     """A class that is too small to be meant."""
 
+    # With several labels a row, these rows stay, and only lose this class.
     rows_left_out: int
     # The far larger class of which it seems to be a misspelling.
     looks_like: str | None = None
@@ -85,6 +86,7 @@ class Manifest(BaseModel):
     # The columns that were joined into each text, in order.
     text_columns: list[str]
     label_columns: list[str] = []
+    label_separator: str | None = None
     slices: list[str]
     split_rule: SplitRule
     # The hash of the rows that were read, and of those rows with all that was done to them since.
@@ -97,6 +99,8 @@ class Manifest(BaseModel):
     has_labels: bool
     # Whether a row has exactly one class, or any number of them.
     task: TaskName = "single_label"
+    # With any number: each split's rows, which its class counts then do not add up to.
+    split_rows: dict[str, int] = {}
     # The rows of the split of that name.
     unlabelled: int = 0
     limited: bool
@@ -121,10 +125,11 @@ class Manifest(BaseModel):
     def save(self, folder: epath.PathLike) -> None:
         (epath.Path(folder) / _FILE_NAME).write_text(self.model_dump_json())
 
-    def rows(self, split: str) -> int:
-        return sum(self.counts.get(split, {}).values())
+    def rows(self, *splits: str) -> int:
+        return sum(self.split_rows.get(s) or self.class_counts(s).total() for s in splits)
 
     def class_counts(self, *splits: str) -> Counter[str]:
+        """The rows of each class. A row counts for each of its classes."""
         return sum((Counter(self.counts.get(split, {})) for split in splits), Counter())
 
     @property

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from ..label_sets import TaskName
 from .manifest import Stray
 
 # A class with this many different texts is kept, unless it is a misspelling.
@@ -14,13 +15,16 @@ _LONG_TAIL = 0.05
 _SHORTEST_MISSPELT_WORD = 5
 
 
-def find(texts: Counter[str], min_class_rows: int | None = None) -> list[str]:
+def find(
+    texts: Counter[str], min_class_rows: int | None = None, task: TaskName = "single_label"
+) -> list[str]:
     """The stray classes, given how many different texts each class has."""
     if min_class_rows:
         return sorted(name for name, count in texts.items() if count < min_class_rows)
     most = min(ENOUGH_TEXTS - 1, _typical_size(texts) / _TYPICAL_IS_LARGER)
     small = {name for name, count in texts.items() if count <= most}
-    if sum(texts[name] for name in small) > _LONG_TAIL * texts.total():
+    # Most tags are rare, and one that is rare takes nothing from the others.
+    if task == "multi_label" or sum(texts[name] for name in small) > _LONG_TAIL * texts.total():
         small = set()
     return sorted(name for name in texts if name in small or misspells(name, texts))
 

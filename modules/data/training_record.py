@@ -10,36 +10,38 @@ from typing import Any
 
 import numpy as np
 
-from .census import Census
+from ..label_sets import NO_CLASS
+from .census import NONE, Census
 from .manifest import TEST, SplitRule
 from .splitting import SplitSettings, key_numbers, text_key
 
 # In a version's `assets.extra`.
 FILE_NAME = "trained_on.npz"
-# The label of a text that had several.
-_CONFLICTING = -1
 
-# How many texts had the first class, and have the second today.
+# How many texts had the first class, and today have the second: the same one, another in its
+# place, or NO_CLASS if they only lost it.
 Moves = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class TrainingRecord:
-    """A salted hash and a class for each text. The salt keeps two records from being matched."""
+    """A text's hash for each of its classes. The salt keeps two records from being matched."""
 
     salt: bytes
     # Sorted.
     hashes: np.ndarray
-    # Positions in `classes`.
+    # Positions in `classes`. NONE for a text that had no class, or whose copies disagreed.
     labels: np.ndarray
     classes: list[str]
 
     @classmethod
     def of(cls, census: Census) -> "TrainingRecord":
         salt = secrets.token_bytes(16)
-        keys, first = np.unique(census.keys, return_index=True)
-        labels = census.labels[first]
-        labels[np.searchsorted(keys, census.conflicting_keys())] = _CONFLICTING
+        conflicting, texts = census.conflicting_keys(), census.distinct()
+        agreed = ~np.isin(texts.keys, conflicting)
+        keys = np.concatenate([texts.keys[agreed], conflicting])
+        labels = np.full(len(keys), NONE, np.int16)
+        labels[: agreed.sum()] = texts.labels[agreed]
         hashes = _salted(keys, salt)
         order = np.argsort(hashes)
         return cls(salt, hashes[order], labels[order], census.classes)
@@ -61,24 +63,47 @@ class TrainingRecord:
         return ~self.holds(key_numbers(map(text_key, texts)))
 
     def holds(self, keys: np.ndarray) -> np.ndarray:
-        return self._find(keys)[1]
+        return self._find(_salted(keys, self.salt))[1]
 
     def moves(self, today: Census, rename: Mapping[str, str]) -> Moves:
         """What became of the labels of those texts that today's rows hold too."""
         today = today.distinct()
-        places, found = self._find(today.keys)
-        found &= self.labels[places] != _CONFLICTING
-        before, now = self.labels[places[found]].astype(np.int32), today.labels[found]
-        pairs, counts = np.unique(before * len(today.classes) + now, return_counts=True)
-        moves: Moves = Counter()
-        for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
-            was, is_now = divmod(pair, len(today.classes))
-            old = self.classes[was]
-            moves[rename.get(old, old), today.classes[is_now]] += count
-        return moves
+        old_names = [rename.get(name, name) for name in self.classes]
+        names = sorted({*old_names, *today.classes})
+        # A text goes by the place of its first entry in the record.
+        texts, found = self._find(_salted(today.keys, self.salt))
+        texts_before = np.searchsorted(self.hashes, self.hashes)
+        shared = np.isin(texts_before, texts[found])
+        before = self._table(texts_before[shared], self.labels[shared], old_names, names)
+        now = self._table(texts[found], today.labels[found], today.classes, names)
 
-    def _find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        hashes = _salted(keys, self.salt)
+        kept = before.multiply(now)
+        lost, gained = before - kept, now - kept
+        replaced = (lost.T @ gained).tocoo()
+        only_lost = lost[gained.getnnz(axis=1) == 0]
+        moves: Moves = Counter()
+        for was, is_now, count in zip(replaced.row, replaced.col, replaced.data, strict=True):
+            moves[names[was], names[is_now]] = int(count)
+        for name, count in zip(names, kept.getnnz(axis=0).tolist(), strict=True):
+            moves[name, name] = count
+        for name, count in zip(names, only_lost.getnnz(axis=0).tolist(), strict=True):
+            moves[name, NO_CLASS] = count
+        return +moves
+
+    def _table(
+        self, texts: np.ndarray, labels: np.ndarray, classes: list[str], names: list[str]
+    ) -> Any:
+        """A sparse 1 for each text and each of `names` that it has. `labels` index `classes`."""
+        from scipy import sparse
+
+        given = labels != NONE
+        places = np.array([names.index(name) for name in classes], int)[labels[given]]
+        shape = (len(self.hashes), len(names))
+        # True and True make True, where two classes have been merged.
+        table = sparse.csr_matrix((np.ones(len(places), bool), (texts[given], places)), shape)
+        return table.astype(np.int32)
+
+    def _find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
         return places, self.hashes[places] == hashes
 
@@ -114,7 +139,7 @@ def destination(moves: Moves, name: str) -> tuple[str, int, int] | None:
     """The one other class that most of a class's texts went to, how many did, and of how many."""
     went = Counter({now: count for (was, now), count in moves.items() if was == name})
     for now, count in went.most_common(1):
-        if now != name and count > went.total() / 2:
+        if now not in (name, NO_CLASS) and count > went.total() / 2:
             return now, count, went.total()
     return None
 

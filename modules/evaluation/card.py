@@ -62,6 +62,8 @@ class Profile(TypedDict):
     # The usable rows of each class.
     classes: dict[str, int]
     mean_text_bytes: float
+    # The usable rows. With several labels a row, `classes` does not add up to them.
+    labelled: NotRequired[int]
 
 
 class Split(TypedDict):
@@ -80,6 +82,7 @@ class Data(TypedDict):
     profile: Profile
     text_columns: NotRequired[list[str]]
     label_columns: NotRequired[list[str]]
+    label_separator: NotRequired[str | None]
     rename: NotRequired[dict[str, str]]
 
 

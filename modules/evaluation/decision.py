@@ -53,6 +53,7 @@ def decide(
             "source": manifest.source,
             "text_columns": manifest.text_columns,
             "label_columns": manifest.label_columns,
+            "label_separator": manifest.label_separator,
             "content": manifest.content,
             "split_rule": cast(Split, manifest.split_rule.model_dump()),
             "rename": manifest.rename,

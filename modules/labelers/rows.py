@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from etils import epath
 
-from .. import sources
+from .. import label_sets, sources
 from ..data import added_labels, shards
 from ..data.manifest import ABSTAINED, GOLD, LABEL, LABELER, TEXT
 from .answers import label_texts, labeler_of
@@ -52,7 +52,7 @@ def label_shard(
 
     shards.write(target, labelled())
     abstained = counts.pop(_NO_LABEL, 0)
-    return dict(counts), abstained
+    return dict(label_sets.class_counts(counts)), abstained
 
 
 @dataclass

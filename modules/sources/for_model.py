@@ -29,7 +29,8 @@ def open_for_model(
         for source, found in zip(sources, texts, strict=True)
     ]
     notes = [note for source in sources for note in source.notes]
-    return notes, islice(read_rows({"data": selections}, None), settings.limit)
+    whole = settings.model_copy(update={"limit": None})
+    return notes, islice(read_rows({"data": selections}, whole), settings.limit)
 
 
 def _label(

@@ -1,80 +1,81 @@
-"""What a cell means as a class, however the program that wrote it spells one."""
+"""What a cell means as a row's classes, however the program that wrote it spells them."""
 
-import ast
 import re
 import unicodedata
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-import orjson
-
 from ..errors import InputError
+from ..label_sets import NO_CLASS, is_one_class, packed, unpacked
 from .cells import PLACEHOLDERS, as_string
+from .printed import collection_in
+from .settings import DataSettings
 
 # pandas writes the class 1 as 1.0 in a column that has a gap.
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9]\d*)\.0+")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
-# NumPy prints a list without commas.
-_MISSING_COMMA = re.compile(r"""(?<=['"])\s+(?=['"])|(?<=\d)\s+(?=\d)""")
-_TICKED, _UNTICKED = {"1", "true", "yes", "x"}, {"0", "false", "no", ""}
+_TICKED, _UNTICKED = {"1", "true", "yes", "x", "t", "y"}, {"0", "false", "no", "f", "n"}
+_BLANK_MARKS = {"", "na", "nan", "null"}
 
 
-def as_label(cell: Any, where: str) -> str:
-    """The row's one class, or "" if it has none."""
+def as_label(cell: Any, where: str, settings: DataSettings) -> str:
+    """The row's classes, packed, or "" if nobody has labelled it."""
     try:
-        labels = _labels_in(cell)
+        label = _label_in(cell, settings.label_separator)
     except (ValueError, RecursionError):
         raise InputError(
             f"{where} has {as_string(cell)[:100]} for its label, which is neither a class nor a 0 "
             "or 1 for each class. Give --label one column of classes, or the path to a nested "
             "value, such as `label.name`."
         ) from None
-    if len(labels) > 1:
-        raise InputError(
-            f"{where} has several labels, {as_string(list(labels))[:100]}, and textmill gives each "
-            "text one class. Keep one label in each row, or train one model for each label."
-        )
-    return labels[0] if labels else ""
+    if is_one_class(label) or settings.task != "single_label":
+        return label
+    if label == NO_CLASS:
+        return ""
+    raise InputError(
+        f"{where} has several labels, {as_string(unpacked(label))[:100]}, and the task is "
+        "single_label. Keep one label in each row, or train with data.task=multi_label."
+    )
 
 
-def _labels_in(cell: Any) -> tuple[str, ...]:
+def _label_in(cell: Any, separator: str | None = None) -> str:
     if type(cell) is str:
-        return _labels_in_string(cell)
+        return _label_in_string(cell, separator)
     if isinstance(cell, list | tuple | set):
-        return tuple(dict.fromkeys(label for item in cell for label in _labels_in(item)))
+        labels = [label for item in cell if (label := _label_in(item))]
+        # A list of nothing but missing values is missing too.
+        return packed(name for x in labels for name in unpacked(x)) if labels or not cell else ""
     if isinstance(cell, dict):
-        # spaCy's `cats`, or one column for each class.
-        return _labels_in([name for name, mark in cell.items() if _is_ticked(mark)])
-    return _labels_in_string(as_string(cell))
+        return _label_in_marks(cell)
+    return _label_in_string(as_string(cell), separator)
 
 
 @lru_cache(maxsize=4096)
-def _labels_in_string(cell: str) -> tuple[str, ...]:
-    label = unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
-    if (printed := _printed_collection(label)) is not None:
-        return _labels_in(printed)
+def _label_in_string(cell: str, separator: str | None) -> str:
+    cell = cell.replace("\u200b", "")
+    label = unicodedata.normalize("NFC", " ".join(cell.split()))
+    if (printed := collection_in(label)) is not None:
+        return _label_in(printed)
     if not label or label in PLACEHOLDERS:
-        return ()
+        return ""
+    if separator:
+        # Spark and Java print a list as `[a, b]`.
+        in_brackets = re.fullmatch(r"\s*\[([^\[\]]*)\]\s*", cell)
+        return _label_in((in_brackets[1] if in_brackets else cell).split(separator))
     whole = _WHOLE_NUMBER.fullmatch(label)
-    return (whole[1] if whole else label,)
+    return whole[1] if whole else label
 
 
-def _printed_collection(cell: str) -> Any:
-    """The list or object that a program printed into a cell, or None for a name like `[bug]`."""
-    if cell.startswith(("[", "{", "('", '("')):
-        with suppress(ValueError):
-            return orjson.loads(cell)
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
-            return ast.literal_eval(_MISSING_COMMA.sub(",", cell))
-    return None
-
-
-def _is_ticked(mark: Any) -> bool:
-    word = as_string(mark).strip().lower().removesuffix(".0")
-    if word not in _TICKED | _UNTICKED:
-        raise ValueError(mark)
-    return word in _TICKED
+def _label_in_marks(marks: dict[Any, Any]) -> str:
+    """spaCy's `cats`, or one column for each class."""
+    words = [as_string(mark).strip().lower().removesuffix(".0") for mark in marks.values()]
+    given = set(words) - _BLANK_MARKS
+    # Benchmarks put -1 in every column of a row whose labels are secret.
+    if not given or (given == {"-1"} and len(set(words)) == 1):
+        return ""
+    if not given <= _TICKED | _UNTICKED:
+        raise ValueError(given)
+    return _label_in([name for name, word in zip(marks, words, strict=True) if word in _TICKED])
 
 
 class TruthSpellings:
@@ -91,7 +92,8 @@ class TruthSpellings:
 
 def refuse_measurements(labels: list[str], name: str) -> None:
     """Half stars are classes, but a price or a score has a new value in most rows."""
-    fractions = [label for label in dict.fromkeys(labels) if _FRACTION.fullmatch(label)]
+    classes = dict.fromkeys(each for label in labels for each in unpacked(label))
+    fractions = list(filter(_FRACTION.fullmatch, classes))
     if len(fractions) > max(10, len(labels) // 4):
         raise InputError(
             f"The labels of {name} are measurements, not classes: its first {len(labels)} rows "

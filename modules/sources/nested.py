@@ -1,10 +1,12 @@
 """Values that lie inside a cell: at a dotted path, or in a task of Label Studio."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
 
+from .cells import as_string
 from .source import Source, unwatched
 
 # Takes a value out of a cell.
@@ -50,7 +52,10 @@ def _dig(value: Any, path: Sequence[str]) -> Any:
         else:
             found = [_dig(item, path[depth:]) for item in value if isinstance(item, dict)]
             found = [item for item in found if item is not None]
-            return found[0] if len(found) == 1 else found or None
+            # An empty list stays one, while a list whose items lack the name gives nothing.
+            if value and not found:
+                return None
+            return found[0] if len(found) == 1 else found
     return value
 
 
@@ -58,16 +63,20 @@ def is_label_studio(source: Source) -> bool:
     return source.can_nest and {"data", "annotations"} <= set(source.columns)
 
 
-def _choices(annotations: Any, question: str | None) -> list[Any]:
-    """What people chose, for one question or for any, unless they skipped the task."""
-    return [
-        choice
-        for annotation in _as_list(annotations)
-        if not _dig(annotation, ["was_cancelled"])
+def _choices(annotations: Any, question: str | None) -> list[str] | None:
+    """What most people chose, for one question or for any. None if they skipped it or disagree."""
+    done = [each for each in _as_list(annotations) if not _dig(each, ["was_cancelled"])]
+    votes = Counter(_chosen(annotation, question) for annotation in done)
+    return next((sorted(choices) for choices, n in votes.items() if n > len(done) / 2), None)
+
+
+def _chosen(annotation: Any, question: str | None) -> frozenset[str]:
+    return frozenset(
+        as_string(choice)
         for result in _as_list(_dig(annotation, ["result"]))
         if question in (None, _dig(result, ["from_name"]))
         for choice in _as_list(_dig(result, ["value", "choices"]))
-    ]
+    )
 
 
 def _as_list(value: Any) -> list[Any]:

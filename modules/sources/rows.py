@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import terminal
 from ..errors import InputError
@@ -20,6 +20,7 @@ _FIRST_ROWS = 200
 
 class Row(NamedTuple):
     text: str
+    # Its classes, as `label_sets` packs them.
     label: str | None
     slices: tuple[str, ...]
     part: Part
@@ -47,7 +48,7 @@ def describe(settings: DataSettings) -> Description:
         if isinstance(first.source, NamedSource):
             first.source.check()
         else:
-            _check_first_rows(first, part, min(settings.limit or _FIRST_ROWS, _FIRST_ROWS))
+            _check_first_rows(first, part, settings)
     return _description(parts, settings)
 
 
@@ -64,9 +65,9 @@ def _description(parts: Parts, settings: DataSettings) -> Description:
     return Description(bool(data.label or settings.add_labels), text, slices, shared, notes)
 
 
-def _check_first_rows(selection: Selection, part: Part, count: int) -> None:
-    """Reading a few rows brings out several labels on a row, or a file read the wrong way."""
-    rows = list(islice(_rows(selection, part, unwatched, TruthSpellings()), count))
+def _check_first_rows(selection: Selection, part: Part, settings: DataSettings) -> None:
+    """Reading a few rows brings out a file that is read the wrong way."""
+    rows = _Reader(settings).first_rows(selection, part)
     if not rows:
         raise no_rows(selection.source.name)
     broken = [row.where for row in rows if row.skip == MALFORMED]
@@ -89,63 +90,68 @@ def open_rows(
     parts = select(settings, prepare=True)
     if not held_out:
         parts = {"data": parts["data"]}
-    return _description(parts, settings), read_rows(parts, settings.limit)
+    return _description(parts, settings), read_rows(parts, settings)
 
 
-def read_rows(parts: Parts, limit: int | None) -> Iterator[Row]:
-    spellings, data = TruthSpellings(), parts["data"][0]
+def read_rows(parts: Parts, settings: DataSettings) -> Iterator[Row]:
+    reader, data = _Reader(settings), parts["data"][0]
     if len(parts) > 1 and not isinstance(data.source, NamedSource):
-        # The data names the classes, although the test and gold rows come first.
-        list(
-            islice(
-                _rows(data, "data", unwatched, spellings), min(limit or _FIRST_ROWS, _FIRST_ROWS)
-            )
-        )
+        # The data says how `true` is spelt, although the test and gold rows come first.
+        reader.first_rows(data, "data")
     for part, selections in parts.items():
         title = "Reading" if part == "data" else f"Reading the {part} rows"
-        if part == "data" and limit:
-            rows = (row for each in selections for row in _rows(each, part, unwatched, spellings))
-            with terminal.progress(title, limit) as bar:
-                for row in islice(rows, limit):
+        if part == "data" and settings.limit:
+            rows = (row for each in selections for row in reader.rows(each, part, unwatched))
+            with terminal.progress(title, settings.limit) as bar:
+                for row in islice(rows, settings.limit):
                     bar.update()
                     yield row
         else:
             total = sum(each.source.size or 0 for each in selections)
             with terminal.progress(title, total or None, selections[0].source.unit) as bar:
                 for each in selections:
-                    yield from _rows(each, part, bar.update, spellings)
+                    yield from reader.rows(each, part, bar.update)
 
 
-def _rows(
-    selection: Selection, part: Part, advance: Advance, spellings: TruthSpellings
-) -> Iterator[Row]:
-    review = selection.review()
-    wanted = [*selection.text, *selection.label, *selection.slices, *review]
-    # Where each group of columns ends among the cells.
-    text_end, label_end, slices_end = accumulate(
-        map(len, (selection.text, selection.label, selection.slices))
-    )
-    label_names = columns.names(selection.label)
-    no_slices = ("",) * len(selection.slices)
-    for where, cells in columns.read(selection.source, wanted, advance):
-        if isinstance(cells, str):
-            yield Row("", None, no_slices, part, cells, where)
-            continue
-        text = as_text(cells[:text_end], where)
-        slices = no_slices and tuple([as_string(c).strip() for c in cells[label_end:slices_end]])
-        label = skip = None
-        if review and cells[-1] in ("reject", "ignore"):
-            skip = "rejected"
-        elif len(label_names) == 1:
-            label = as_label(cells[text_end], where)
-        elif label_names:
-            label = as_label(dict(zip(label_names, cells[text_end:label_end], strict=True)), where)
-        if label in spellings.WORDS:
-            label = spellings.of(label)
-        if text is None:
-            skip = MALFORMED
-        elif not text or text.isspace():
-            skip = "blank_text"
-        elif label == "":
-            skip = "blank_label"
-        yield Row(text or "", label or None, slices, part, skip, where)
+class _Reader:
+    """Makes rows of records, with one spelling of `true` and `false` across all the files."""
+
+    def __init__(self, settings: DataSettings) -> None:
+        self._settings, self._spellings = settings, TruthSpellings()
+
+    def first_rows(self, selection: Selection, part: Part) -> list[Row]:
+        count = min(self._settings.limit or _FIRST_ROWS, _FIRST_ROWS)
+        return list(islice(self.rows(selection, part, unwatched), count))
+
+    def rows(self, selection: Selection, part: Part, advance: Advance) -> Iterator[Row]:
+        review = selection.review()
+        wanted = [*selection.text, *selection.label, *selection.slices, *review]
+        # Where each group of columns ends among the cells.
+        text_end, label_end, slices_end = accumulate(
+            map(len, (selection.text, selection.label, selection.slices))
+        )
+        label_names = columns.names(selection.label)
+        no_slices = ("",) * len(selection.slices)
+        for where, cells in columns.read(selection.source, wanted, advance):
+            if isinstance(cells, str):
+                yield Row("", None, no_slices, part, cells, where)
+                continue
+            text = as_text(cells[:text_end], where)
+            slices = no_slices and tuple(as_string(c).strip() for c in cells[label_end:slices_end])
+            label = skip = None
+            if review and cells[-1] in ("reject", "ignore"):
+                skip = "rejected"
+            elif label_names:
+                label = self._label(label_names, cells[text_end:label_end], where)
+            if text is None:
+                skip = MALFORMED
+            elif not text or text.isspace():
+                skip = "blank_text"
+            elif label == "":
+                skip = "blank_label"
+            yield Row(text or "", label or None, slices, part, skip, where)
+
+    def _label(self, names: tuple[str, ...], cells: list[Any], where: str) -> str:
+        cell = cells[0] if len(names) == 1 else dict(zip(names, cells, strict=True))
+        label = as_label(cell, where, self._settings)
+        return self._spellings.of(label) if label in TruthSpellings.WORDS else label

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..errors import InputError
+from ..label_sets import NO_CLASS
 from . import columns
 from .addresses import listing, open_sources
 from .cells import as_string
@@ -61,7 +62,7 @@ def select(settings: DataSettings, *, prepare: bool) -> Parts:
     if settings.test:
         held_out = open_sources(settings.test, whole)
         _note(first, test, "left out, as a test set beside the one of --test")
-    elif test and all(_shows_labels(data, source) for source in test):
+    elif test and all(_shows_labels(data, source, settings) for source in test):
         held_out = test
         _note(first, held_out, _AS_TEST)
     else:
@@ -111,7 +112,7 @@ def _refuse_file_for_each_class(sources: list[Source]) -> None:
         )
 
 
-def _shows_labels(data: Selection, source: Source) -> bool:
+def _shows_labels(data: Selection, source: Source, settings: DataSettings) -> bool:
     """Benchmarks publish their test rows without the column of labels, or with -1 in it."""
     if not data.label:
         return True
@@ -119,8 +120,8 @@ def _shows_labels(data: Selection, source: Source) -> bool:
     if found is None:
         return False
     records = columns.read(source, [found], unwatched)
-    labels = (as_label(cells[0], where) for where, cells in records if not isinstance(cells, str))
-    return any(label not in ("", "-1") for label in labels)
+    cells = ((where, cells[0]) for where, cells in records if not isinstance(cells, str))
+    return any(as_label(cell, where, settings) not in ("", "-1", NO_CLASS) for where, cell in cells)
 
 
 def _select_like(data: Selection, source: Source, part: Part) -> Selection:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
+from ..label_sets import TaskName
 from ..section import Section
 
 Format = Literal["csv", "json", "parquet", "arrow", "xlsx", "fasttext", "lines", "documents"]
@@ -29,6 +30,10 @@ class DataSettings(Section):
     # The column of classes, or a column of 0 and 1 for each class. Without it, only a source with
     # classes of its own is labelled.
     label: str | tuple[str, ...] | None = None
+    # What stands between the classes in one cell, such as `|`. Unset: `news|sport` is one class.
+    label_separator: str | None = Field(default=None, min_length=1)
+    # Unset: `multi_label` if any row has several classes, or is marked as having none.
+    task: TaskName | None = None
     # Rows to test on, with the same columns.
     test: str | None = None
     # Rows labelled by people, with the same columns or with `text` and `label`.

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from functools import partial
 
-import numpy as np
+import pyarrow as pa
 import pytest
 from etils import epath
 from made_up import tickets, write_csv
@@ -19,6 +19,7 @@ from textmill.modules.data.splitting import SplitSettings, key_numbers, set_dige
 from textmill.modules.data.tidying import tidy
 from textmill.modules.data.training_record import SplitRecord, TrainingRecord
 from textmill.modules.errors import InputError
+from textmill.modules.label_sets import unpacked
 from textmill.modules.sources import DataSettings
 from textmill.pipeline.config import Config, parse_value
 
@@ -208,10 +209,9 @@ def test_a_stray_second_class_is_named_in_the_refusal(tmp_path):
 
 
 def census(labelled):
-    classes = sorted({label for _, label in labelled})
+    classes = sorted({name for _, label in labelled for name in unpacked(label)})
     keys = key_numbers(text_key(text) for text, _ in labelled)
-    labels = np.array([classes.index(label) for _, label in labelled], np.int16)
-    return Census.of(keys, labels, classes)
+    return Census.of([(keys, pa.array([label for _, label in labelled]))], classes)
 
 
 def test_a_record_knows_its_texts_and_their_classes_and_shows_none():

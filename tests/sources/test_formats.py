@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 import zstandard
 from textmill.modules.errors import InputError
-from textmill.modules.sources import DataSettings, describe
+from textmill.modules.label_sets import packed
 from textmill.modules.sources.formats import json_records
 
 ROWS = [("I love it 😍", "pos"), ('A "bad" [one], {really}', "neg"), ("Très bien", "pos")]
@@ -115,14 +115,8 @@ def test_odd_json_values_are_used_or_counted(save, pairs):
         ("t.csv", "text,label\ntwo,\"['a', 'b']\"\n"),
     ],
 )
-def test_several_labels_on_a_row_are_refused_at_the_first_look(name, content, save):
-    with pytest.raises(InputError, match=f"{name}:2 has several labels"):
-        describe(DataSettings(address=save(name, content), label="label"))
-
-
-def test_a_published_multi_label_file_is_refused(real_data, read):
-    with pytest.raises(InputError, match="several labels"):
-        read(real_data / "odd" / "cooking_fasttext.valid")
+def test_several_labels_may_come_after_rows_with_one(name, content, save, pairs):
+    assert pairs(save(name, content), label="label")[-1] == ("two", packed("ab"))
 
 
 def test_fasttext_lines_are_labelled_without_a_setting(save, pairs):

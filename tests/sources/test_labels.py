@@ -16,7 +16,7 @@ def lines(*records):
         *[(cell, "a b") for cell in ("['a b']", '["a b"]', "('a b',)", "['a b', 'a b']")],
         ("{'a': 0.0, 'b': 1.0}", "b"),
         ("-1.0", "-1"),
-        *[(cell, None) for cell in ("[]", "#N/A", "#REF!", "{'a': False}")],
+        *[(cell, None) for cell in ("[null]", "#N/A", "#REF!", "{'a': None}")],
     ],
 )
 def test_a_printed_value_is_read_as_the_value(cell, expected, save, read):
@@ -27,9 +27,10 @@ def test_a_printed_value_is_read_as_the_value(cell, expected, save, read):
 
 
 @pytest.mark.parametrize("label", ["['a' 'b']", "[1 2]", {"a": 1, "b": True}, [2**80, 2]])
-def test_several_labels_are_refused_however_they_are_written(label, save, read):
+def test_a_single_label_task_refuses_several_however_they_are_written(label, save, read):
+    path = save("t.jsonl", json.dumps([{"text": "x", "label": label}]))
     with pytest.raises(InputError, match=r"t.jsonl:1 has several labels"):
-        read(save("t.jsonl", json.dumps([{"text": "x", "label": label}])), label="label")
+        read(path, label="label", task="single_label")
 
 
 def test_an_object_that_is_no_set_of_marks_points_to_a_dotted_path(save, pairs):
@@ -50,9 +51,7 @@ def test_a_column_for_each_class(save, pairs):
     path = save("t.csv", "text,a,b\none,1,0\ntwo,0.0,TRUE\nthree,0,\n")
     gold = save("gold.csv", "text,label\nfour,b\n")
     expected = [("four", "b"), ("one", "a"), ("two", "b"), "blank_label"]
-    assert pairs(path, label=["a", "b"], gold=gold) == expected
-    with pytest.raises(InputError, match=r"t.csv:2 has several labels"):
-        pairs(save("t.csv", "text,a,b\none,1,1\n"), label=["a", "b"])
+    assert pairs(path, label=["a", "b"], gold=gold, task="single_label") == expected
     with pytest.raises(InputError, match="neither a class nor a 0 or 1"):
         pairs(save("t.csv", "text,a,b\none,red,1\n"), label=["a", "b"])
 
