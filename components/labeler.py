@@ -79,7 +79,7 @@ class Executor(base_beam_executor.BaseBeamExecutor):
         return classes.Matcher(settings, encoders, filled, sample)
 
     def _label_on_beam(self, jobs: list[Job], rows: int, *, side_by_side: bool) -> list[Counted]:
-        return shard_jobs.run(
+        return shard_jobs.write(
             self._make_beam_pipeline(),
             label_shard,
             jobs,

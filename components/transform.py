@@ -58,7 +58,7 @@ class Executor(executor.Executor):
             for path in shards.paths(split_folder(inputs, "examples", split))
         ]
         rows = sum(map(manifest.rows, targets)) + manifest.sentences.added
-        sizes = shard_jobs.run(
+        sizes = shard_jobs.write(
             self._make_beam_pipeline(), encode_shard, jobs, scratch, title="encoding", rows=rows
         )
         size = sum(map(Counter, sizes), Counter[str]())

@@ -6,7 +6,7 @@ from typing import Any
 from etils import epath
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 
-from ..modules.data import shard_jobs, shards
+from ..modules.data import drafts, shard_jobs, shards
 from ..modules.data.manifest import TEXT, digest
 from ..modules.models.encoder import hub, transformer
 from ..modules.models.encoder.reading import Reading
@@ -36,6 +36,6 @@ def filled_cache(
     pipeline = executor._make_beam_pipeline()
     shard_jobs.run(pipeline, embed_shard, jobs, scratch, title=title, rows=cache.missing_rows)
     for path in scratch.glob("*.npz"):
-        (cache.folder / path.name).write_bytes(path.read_bytes())
+        drafts.write_whole(cache.folder / path.name, path.read_bytes())
     cache.refresh()
     return cache

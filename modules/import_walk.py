@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.util import decode_source
 from pathlib import Path
 
+from .threads import parse
+
 
 def reachable(files: Iterable[Path], imported_by: Callable[[Path], Iterable[Path]]) -> set[Path]:
     """`files`, the files that they import, and so on."""
@@ -22,7 +24,7 @@ def imported_names(file: Path) -> Iterator[str]:
     if file.suffix != ".py":
         return
     try:
-        tree = ast.parse(decode_source(file.read_bytes()))
+        tree = parse(decode_source(file.read_bytes()))
     except (OSError, SyntaxError, ValueError):  # Python could not import it either.
         return
     for node in ast.walk(tree):

@@ -1,7 +1,14 @@
-"""Runs one function over shards of examples on Beam, and gathers what it returns."""
+"""Runs one function over shards of examples on Beam, and gathers what it returns.
+
+A runner may do a job twice: again after a worker is lost, or while the first attempt goes on.
+"""
 
 import json
+import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -10,59 +17,80 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..terminal import progress
+from . import drafts
 
-# A bar cannot travel to a worker. One that runs in this process finds it here.
-_bars: list[tqdm] = []
+# The arguments of one call.
+Job = tuple[Any, ...]
+# A job's number, what it returned, and the message of the InputError that it raised instead.
+Outcome = tuple[int, Any, str | None]
+
+# A bar cannot travel to a worker. One that runs in this process finds it here, by the run's name.
+_bars: dict[str, tqdm] = {}
+_drawing = threading.Lock()
 
 
 def run(
     pipeline: beam.Pipeline,
     work: Callable[..., Any],
-    jobs: Sequence[tuple[Any, ...]],
+    jobs: Sequence[Job],
     scratch: epath.Path,
     *,
     title: str,
     rows: int,
     processes: int = 1,
 ) -> list[Any]:
-    """Returns `work(*job)` for each job, in order.
+    """Returns `work(*job)` for each job, in order and by way of JSON.
 
     `processes` is for the local runner, whose own multi-process mode listens on every interface.
     """
     if not jobs:
         return []
-    scratch.mkdir(parents=True, exist_ok=True)
+    name = uuid.uuid4().hex
+    (scratch / name).mkdir(parents=True)
     numbered = list(enumerate(jobs))
-    size = 1 if processes == 1 else len(jobs)
-    groups = [numbered[first : first + size] for first in range(0, len(jobs), size)]
-    _bars.append(progress(title, rows))
+    groups = [[job] for job in numbered] if processes == 1 else [numbered]
+    _bars[name] = progress(title, rows)
     try:
         with pipeline:
             _ = (
                 pipeline
                 | beam.Create(groups)
-                | beam.FlatMap(_work_on, work, processes, rows / len(jobs))
+                | beam.FlatMap(_work_on, work, processes, name, rows / len(jobs))
                 | beam.Map(json.dumps)
-                | beam.io.WriteToText(str(scratch / "results"))
+                | beam.io.WriteToText(str(scratch / name / "outcomes"))
             )
     finally:
-        _bars.pop().close()
-    lines = [line for file in scratch.glob("results*") for line in file.read_text().splitlines()]
-    results = sorted(map(json.loads, lines))
-    if mistake := next((mistake for _, _, mistake in results if mistake), None):
-        raise InputError(mistake)
-    if [number for number, _, _ in results] != list(range(len(jobs))):
-        raise RuntimeError(f"Beam returned {len(results)} results for {len(jobs)} shards")
-    return [result for _, result, _ in results]
+        _bars.pop(name).close()
+    return _results(scratch / name, len(jobs))
+
+
+def write(
+    pipeline: beam.Pipeline,
+    work: Callable[..., Any],
+    jobs: Sequence[Job],
+    scratch: epath.Path,
+    **options: Any,
+) -> list[Any]:
+    """As `run`, where each job ends in the file that it writes.
+
+    Each attempt writes a draft of its own, and only that of the attempt which counted is moved
+    into place. So a worker that was given up for lost can never change a finished step's files.
+    """
+    attempts = run(pipeline, partial(drafts.write, work, scratch), jobs, scratch, **options)
+    written = [scratch / draft for draft, _ in attempts]
+    targets = [job[-1] for job in jobs]
+    with ThreadPoolExecutor() as threads:  # A bucket takes its time over each move.
+        list(threads.map(drafts.move, written, targets))
+    return [result for _, result in attempts]
 
 
 def _work_on(
-    group: list[tuple[int, tuple[Any, ...]]], work: Callable[..., Any], processes: int, rows: float
-) -> Iterator[tuple[int, Any, str | None]]:
+    group: list[tuple[int, Job]], work: Callable[..., Any], processes: int, name: str, rows: float
+) -> Iterator[Outcome]:
     from joblib import Parallel, delayed
 
     # Nested, so that it is sent by value and a worker process need not import Beam.
-    def attempt(number: int, job: tuple[Any, ...]) -> tuple[int, Any, str | None]:
+    def attempt(number: int, job: Job) -> Outcome:
         try:
             return number, work(*job), None
         except InputError as mistake:
@@ -70,7 +98,22 @@ def _work_on(
             return number, None, str(mistake)
 
     calls = (delayed(attempt)(*numbered) for numbered in group)
-    for result in Parallel(processes, return_as="generator", idle_worker_timeout=1)(calls):
-        for bar in _bars:
-            bar.update(rows)
-        yield result
+    for outcome in Parallel(processes, return_as="generator", idle_worker_timeout=1)(calls):
+        with _drawing:
+            if (bar := _bars.get(name)) is not None:
+                bar.update(rows)
+        yield outcome
+
+
+def _results(folder: epath.Path, jobs: int) -> list[Any]:
+    results, mistakes = {}, {}
+    for file in folder.glob("outcomes*"):
+        for number, result, mistake in map(json.loads, file.read_text().splitlines()):
+            results[number] = result
+            if mistake:
+                mistakes[number] = mistake
+    if mistakes:
+        raise InputError(mistakes[min(mistakes)])
+    if len(results) != jobs:
+        raise RuntimeError(f"Beam returned {len(results)} results for {jobs} shards")
+    return [results[number] for number in range(jobs)]

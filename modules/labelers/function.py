@@ -6,6 +6,7 @@ import math
 import pkgutil
 import reprlib
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -22,6 +23,12 @@ _CONTRACT = (
     "labeler.batch_size, take a list of texts and return a list of those."
 )
 
+# A Beam worker has several threads. Importing changes `sys`, and the user's code was written for
+# one thread, so they take turns at both.
+_turn = threading.RLock()
+# The digest that each top-level module's files had when it was last imported here.
+_imported: dict[str, str] = {}
+
 
 @dataclass(frozen=True)
 class UserFunction:
@@ -31,10 +38,12 @@ class UserFunction:
     function: Callable[[Any], object]
 
     def one_by_one(self, texts: Sequence[str]) -> list[Answer]:
-        return [self._checked(self._call(text), text) for text in texts]
+        with _turn:
+            return [self._checked(self._call(text), text) for text in texts]
 
     def all_at_once(self, texts: Sequence[str]) -> list[Answer]:
-        answers = self._call(list(texts))
+        with _turn:
+            answers = self._call(list(texts))
         is_list = isinstance(answers, Collection) and not isinstance(answers, str | Mapping | Set)
         if not is_list or len(answers) != len(texts):
             raise InputError(
@@ -67,12 +76,9 @@ class UserFunction:
         )
 
 
-# The digest that each top-level module's files had when it was last imported here.
-_imported: dict[str, str] = {}
-
-
 def files(name: str) -> set[Path]:
-    return files_behind(_top_module(name))
+    with _turn:
+        return files_behind(_top_module(name))
 
 
 def fingerprint(name: str) -> str:
@@ -87,12 +93,13 @@ def load(name: str) -> UserFunction:
     code's fingerprint.
     """
     top_module = _top_module(name)
-    behind = files(name)
-    digest = digest_of(behind)
-    if _imported.get(top_module, digest) != digest:
-        _forget_modules(behind)
-    _imported[top_module] = digest
-    return UserFunction(name, _import(name))
+    with _turn:
+        behind = files(name)
+        digest = digest_of(behind)
+        if _imported.get(top_module, digest) != digest:
+            _forget_modules(behind)
+        _imported[top_module] = digest
+        return UserFunction(name, _import(name))
 
 
 def _is_finite(number: Real) -> bool:

@@ -39,6 +39,8 @@ def label_shard(
     A worker is sent no `labeler`, and makes its own.
     """
     counts: Counter[str] = Counter()
+    if settings and not labeler:
+        labeler = labeler_of(settings)
 
     def labelled() -> Iterator[dict[str, pa.Array]]:
         for batch in shards.read([source]):

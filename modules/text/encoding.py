@@ -2,7 +2,6 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +11,13 @@ from joblib import cpu_count
 
 from ..data import shards
 from ..data.manifest import KEY, LABEL, PLACE, TEXT
+from ..threads import loaded_once
 from . import language
 from .tokens import IDS
 from .transform_graph import TransformGraph
 
 
-@lru_cache(maxsize=1)
+@loaded_once(1)
 def _loaded(folder: str, _lineage: str) -> tuple[TransformGraph, np.ndarray]:
     graph = TransformGraph(folder)
     _ = graph.saved  # Before the threads ask for it.

@@ -19,6 +19,7 @@ import tensorflow as tf
 import tensorflow_transform.beam as tft_beam
 from etils import epath
 
+from ..data import drafts
 from ..terminal import progress
 from .substitution import hashed
 
@@ -80,8 +81,9 @@ def _write(counts: pa.Table, path: str, words_file: str, size: int) -> str:
     # TensorFlow refuses an empty vocabulary; a space is never a word.
     words = ranked[:size].to_pylist() or [b" "]
     epath.Path(path).parent.mkdir(parents=True, exist_ok=True)
-    epath.Path(path).write_text("".join(f"{word}\n" for word in hashed(words).numpy()))
-    epath.Path(words_file).write_bytes(b"\n".join(words))
+    hashes = "".join(f"{word}\n" for word in hashed(words).numpy())
+    drafts.write_whole(epath.Path(path), hashes.encode())
+    drafts.write_whole(epath.Path(words_file), b"\n".join(words))
     return path
 
 

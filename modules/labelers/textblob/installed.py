@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ...threads import parse
+
 # All the code between `TextBlob(text)` and its polarity. The lexicon is data, and may change.
 _RULE_FILES = ("_text.py", "en/__init__.py", "en/sentiments.py", "blob.py")
 # Add a release's digest once the comparisons in tests/labelers pass with it.
@@ -39,7 +41,7 @@ def rules_digest(folder: Path) -> str:
     digest = hashlib.sha256()
     for name in _RULE_FILES:
         if (folder / name).is_file():
-            digest.update(ast.dump(ast.parse((folder / name).read_bytes())).encode())
+            digest.update(ast.dump(parse((folder / name).read_bytes())).encode())
     return digest.hexdigest()[:16]
 
 

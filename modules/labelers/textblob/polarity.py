@@ -1,12 +1,12 @@
 """The polarity of a batch of texts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from ...terminal import say
+from ...threads import loaded_once
 from . import installed
 from .scanning import END, join_emoticons, split_tokens
 from .scoring import score_texts
@@ -21,7 +21,7 @@ def polarities(texts: Sequence[str]) -> list[float]:
     return _scorer(installed.package_folder())(texts)
 
 
-@cache
+@loaded_once(1)
 def _scorer(folder: Path) -> Callable[[Sequence[str]], list[float]]:
     if installed.rules_digest(folder) in installed.VERIFIED_DIGESTS:
         return FastScorer(installed.read_rules(folder))
@@ -32,6 +32,8 @@ def _scorer(folder: Path) -> Callable[[Sequence[str]], list[float]]:
     )
     from textblob import TextBlob
 
+    # TextBlob reads its lexicon at the first word, and another thread would score with half of it.
+    _ = TextBlob("good").sentiment
     return lambda texts: [TextBlob(text).sentiment.polarity for text in texts]
 
 

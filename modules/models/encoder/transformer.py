@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from ...errors import InputError
+from ...threads import loaded_once
 from . import hub, weights
 from .pieces import PieceTokeniser
 from .reading import Reading
@@ -151,7 +152,7 @@ class Transformer:
         return centred * tf.math.rsqrt(variance + self._shape.epsilon) * norm.weight + norm.bias
 
 
-@lru_cache(maxsize=4)
+@loaded_once(4)
 def frozen(pretrained: hub.Pretrained, reading: Reading) -> Transformer:
     """One for all the steps of a process."""
     return Transformer(pretrained, reading)

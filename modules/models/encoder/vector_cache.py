@@ -13,7 +13,7 @@ import tensorflow as tf
 from etils import epath
 from joblib import cpu_count
 
-from ...data import shards
+from ...data import drafts, shards
 from ...data.manifest import TEXT
 from . import hub, transformer
 from .reading import Reading
@@ -87,7 +87,7 @@ def embed_shard(reading: Reading, revision: str, source: epath.Path, folder: epa
     keys = np.frombuffer(b"".join(map(_key, texts)), np.uint8).reshape(len(texts), -1)
     content = io.BytesIO()
     np.savez(content, keys=keys, vectors=vectors.astype(np.float16))
-    (folder / f"{source.stem}.npz").write_bytes(content.getvalue())
+    drafts.write_whole(folder / f"{source.stem}.npz", content.getvalue())
 
 
 def _key(text: str) -> bytes:
