@@ -56,11 +56,12 @@ class Executor(executor.Executor):
             settings.min_slice_rows,
             self._make_beam_pipeline(),
             str(evaluation),
+            manifest.task,
         )
         write_json(evaluation / SCORES, {"scores": scores, "near_copies": near_copies.share(near)})
 
         goal = goal_of(model.card)
-        checks = gate.judge(settings, goal, table, scores, rivals, manifest.strays)
+        checks = gate.judge(settings, goal, table, scores, rivals, manifest.strays, manifest.task)
         checks += sure_precision(model.card, table)
         checks += gate.must_pass(settings, model, manifest.rename)
         decision = decide(

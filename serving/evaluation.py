@@ -12,6 +12,7 @@ from ..modules.data.findings import names, renamed_again
 from ..modules.data.training_record import SplitRecord
 from ..modules.errors import InputError
 from ..modules.evaluation import statistics
+from ..modules.evaluation.card import task_name_of
 from ..modules.evaluation.scores import Scores
 from ..modules.monitoring.tally import Answers, Batch, Tally
 from ..modules.sources.labels import TruthSpellings
@@ -59,7 +60,7 @@ def evaluate(
         )
     results: list[Evaluation] = []
     for version in pushed:
-        scores, card = tally.scores(version.number), version.card
+        scores, card = tally.scores(version.number, task_name_of(version.card)), version.card
         found: Any = {
             "version": version.number,
             **{key: value for key, value in scores.items() if key != "slices"},

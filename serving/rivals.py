@@ -19,9 +19,11 @@ from ..modules.data.training_record import (
     open_record,
 )
 from ..modules.errors import InputError
+from ..modules.evaluation.card import task_name_of
 from ..modules.evaluation.comparison import Rival
 from ..modules.evaluation.gate import Rivals
 from ..modules.evaluation.scores import BEST, IN_SERVICE
+from ..modules.label_sets import renamed
 from .classifier import Classifier
 from .versions import EXTRAS, Versions
 
@@ -48,8 +50,8 @@ class PushedVersion:
         return self.answers(texts)[:2]
 
     def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        names, confidences, sure = self.model.answers(texts)
-        return np.array([self._rename.get(name, name) for name in names], object), confidences, sure
+        labels, confidences, sure = self.model.answers(texts)
+        return np.array([renamed(label, self._rename) for label in labels], object), confidences, sure
 
     def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
         """Whether it was surely not trained on each text."""
@@ -104,10 +106,11 @@ def load_rivals(
         ours = frozenset(candidate.classes)
         recorded = isinstance(version.record, TrainingRecord)
         shared, new = ours & version.classes, ours - version.classes
-        rivals.by_column[column] = Rival(column, number, shared, new, recorded)
+        rivals.by_column[column] = Rival(column, number, shared, new, recorded, manifest.task)
         if column == IN_SERVICE:
             rivals.moves = version.moves(examples, manifest)
-            if not (manifest.split_rule.test_set or version.card["data"]["split_rule"]["test_set"]):
+            given = manifest.split_rule.test_set or version.card["data"]["split_rule"]["test_set"]
+            if not given and task_name_of(version.card) == manifest.task:
                 rivals.scores_then = version.card["scores"]["test"]
             if (best := version.card["best_version"]) and best in versions.complete():
                 waiting.append((BEST, best))

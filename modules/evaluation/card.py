@@ -92,6 +92,8 @@ class BriefScores(TypedDict):
     accuracy_interval: list[float]
     macro_f1: float
     majority_accuracy: float
+    # With several labels a row, where `accuracy` is exact match.
+    micro_f1: NotRequired[float]
 
 
 class ScoresBySplit(TypedDict):

@@ -6,9 +6,12 @@ from typing import Any
 
 from ..data.findings import GRAVE
 from ..data.manifest import GOLD, TEST
+from ..label_sets import unpacked
 from .card import Check, Goal
 
-FLOORS = ("min_accuracy", "min_macro_f1", "min_recall", "min_slice_accuracy")
+FLOORS = ("min_accuracy", "min_micro_f1", "min_macro_f1", "min_recall", "min_slice_accuracy")
+F1_NAMES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1"}
+_CLASSES_NAMED = 8
 
 _WORSE = (
     "Look at the flipped predictions in the report, and at what changed in the rows, their labels "
@@ -24,6 +27,7 @@ _BY_SPLIT = {
     "no_worse_than_in_service": _WORSE,
     "no_worse_than_best": _WORSE,
     "class_recall": "Check the rows and the labels of the classes whose recall fell.",
+    "class_precision": "Check for training rows that were wrongly given those classes.",
 }
 _REMEDIES = {
     **{f"{split}_{name}": remedy for split in (TEST, GOLD) for name, remedy in _BY_SPLIT.items()},
@@ -59,7 +63,16 @@ def check(name: str, passed: object, message: str) -> Check:
 
 def score_words(goal: Goal, score: float) -> str:
     """How a check's message begins."""
-    return f"A macro-F1 of {score:.1%}" if goal == "macro_f1" else f"{score:.1%}"
+    return f"A {F1_NAMES[goal]} of {score:.1%}" if goal in F1_NAMES else f"{score:.1%}"
+
+
+def label_words(label: str) -> str:
+    return " + ".join(map(repr, unpacked(label))) or "no class"
+
+
+def listed(parts: list[str]) -> str:
+    more = f"; and {len(parts) - _CLASSES_NAMED:,} more" if len(parts) > _CLASSES_NAMED else ""
+    return "; ".join(parts[:_CLASSES_NAMED]) + more
 
 
 def remedies(failed: list[str]) -> list[str]:

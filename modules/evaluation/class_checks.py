@@ -9,7 +9,7 @@ from ..data.manifest import LABEL
 from ..data.training_record import Moves, destination
 from . import statistics
 from .card import Check
-from .checks import check
+from .checks import check, listed
 from .comparison import Rival, fair_rows, without_new_classes
 from .predictions import is_right
 from .scores import MODEL
@@ -20,7 +20,7 @@ FALSE_ALARM_CHANCE = 0.025
 # A small class can never prove a fall by that test. It is lost all the same if the model finds at
 # most this share of what the rival finds, and at least this many rows fewer.
 _LOST_SHARE, _LOST_ROWS = 0.25, 6
-_FEWEST_RELABELLED, _CLASSES_NAMED = 10, 8
+_FEWEST_RELABELLED = 10
 # The test rows have kept a class's labels if they hold it this many times as often as the other.
 _KEPT_ODDS = 4
 
@@ -33,19 +33,21 @@ class _Fall(NamedTuple):
     ours: int
 
 
-def class_recall(gate: GateSettings, split: str, rows: pd.DataFrame, rival: Rival) -> Check:
+def each_class(gate: GateSettings, split: str, rows: pd.DataFrame, rival: Rival) -> Iterator[Check]:
     fair = fair_rows(rows, rival)
     judged = without_new_classes(fair, rows, rival)
     classes = fair[LABEL].nunique()
     falls = sorted(_falls(gate, fair, judged, rival), key=lambda fall: fall.ours - fall.theirs)
-    if not falls:
-        message = (
-            f"No class of {classes:,} clearly falls further than the whole on the {split} rows."
-        )
-        return check(f"{split}_class_recall", True, message)
-    listed = [f"{f.name!r} from {f.theirs:,} to {f.ours:,} of {f.rows:,} rows" for f in falls]
-    message = f"Against {rival}, recall on the {split} rows clearly falls: {_listed(listed)}."
-    return check(f"{split}_class_recall", False, message)
+    message = f"No class of {classes:,} clearly falls further than the whole on the {split} rows."
+    if falls:
+        parts = [f"{f.name!r} from {f.theirs:,} to {f.ours:,} of {f.rows:,} rows" for f in falls]
+        message = f"Against {rival}, recall on the {split} rows clearly falls: {listed(parts)}."
+    yield check(f"{split}_class_recall", not falls, message)
+
+
+def is_lost(*, ours: int, theirs: int) -> bool:
+    """From how many rows of a class each model finds."""
+    return ours <= _LOST_SHARE * theirs and theirs - ours >= _LOST_ROWS
 
 
 def _falls(
@@ -64,7 +66,7 @@ def _falls(
         our_f1 = fall.ours / (fall.rows + our_answers.get(name, 0))
         if our_f1 >= fall.theirs / (fall.rows + their_answers[name]):
             continue
-        lost = fall.ours <= _LOST_SHARE * fall.theirs and fall.theirs - fall.ours >= _LOST_ROWS
+        lost = is_lost(ours=fall.ours, theirs=fall.theirs)
         kept = rows[rows.index.isin(judged.index)]
         if lost or statistics.chance_of_lead(is_right(kept, rival.column), is_right(kept)) < level:
             yield fall
@@ -75,19 +77,14 @@ def labels_kept(moves: Moves, rows: pd.DataFrame, rival: Rival) -> Iterator[Chec
 
     The test rows then agree with the model that learnt the mistake, so no score can show it.
     """
-    listed = []
+    parts = []
     for name in sorted({was for was, now in moves if was != now} & rival.shared):
         if (moved := destination(moves, name)) and moved[1] >= _FEWEST_RELABELLED:
             now, count, of = moved
             labels = rows[LABEL][rows[rival.column] == name]
             kept_in_test = (labels == name).sum() > _KEPT_ODDS * (labels == now).sum()
             if now in rival.shared and not kept_in_test:
-                listed.append(f"{count:,} of {of:,} from {name!r} to {now!r}")
-    if listed:
-        message = f"Texts that {rival}, was trained on have changed class: {_listed(listed)}."
+                parts.append(f"{count:,} of {of:,} from {name!r} to {now!r}")
+    if parts:
+        message = f"Texts that {rival}, was trained on have changed class: {listed(parts)}."
         yield check("labels_kept", False, message)
-
-
-def _listed(parts: list[str]) -> str:
-    more = f"; and {len(parts) - _CLASSES_NAMED:,} more" if len(parts) > _CLASSES_NAMED else ""
-    return "; ".join(parts[:_CLASSES_NAMED]) + more

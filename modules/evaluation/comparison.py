@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import pandas as pd
 
 from ..data.manifest import KEY, LABEL, TEST
+from ..label_sets import NO_CLASS, TaskName, packed, unpacked
 from . import statistics
 from .card import BriefScores, Check, Goal
 from .checks import check, score_words
+from .matches import f1_lead
 from .predictions import SPLIT, is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
@@ -18,7 +20,7 @@ from .settings import GateSettings
 # blocks night after night, and the best version is the luckiest of many, so 0.05 is too lax.
 DROP_CHANCE = {IN_SERVICE: 0.01, BEST: 0.001}
 # An unset gate.max_drop allows for luck. In a rare class, or among few rows, a row is many points.
-_MAX_DROP, _ROWS_OF_LUCK = {"accuracy": 0.03, "macro_f1": 0.1}, 3
+_MAX_DROP, _ROWS_OF_LUCK = {"accuracy": 0.03, "micro_f1": 0.03, "macro_f1": 0.1}, 3
 # Fewer fair texts than this are too few, unless they are half of the test texts.
 FEWEST_TEXTS = 20
 # A score is far below another if the top of its interval is this much lower.
@@ -35,6 +37,8 @@ class Rival:
     new: frozenset[str] = frozenset()
     # Whether it has a record of its training texts. Versions of release 0.1.0 have none.
     recorded: bool = True
+    # The new model's, by whose rules the two are compared.
+    task: TaskName = "single_label"
 
     def __str__(self) -> str:
         role = "the best so far" if self.column == BEST else "in service"
@@ -55,7 +59,7 @@ class Difference(NamedTuple):
 
 def fair_rows(rows: pd.DataFrame, rival: Rival) -> pd.DataFrame:
     """Those of one split's rows whose class both models know, and that neither was trained on."""
-    known = rows[rows[LABEL].isin(rival.shared)]
+    known = _IN_SHARED_CLASSES[rival.task](rows, rival)
     unseen = known[known[unseen_column(rival.column)]]
     if rival.recorded or are_enough(unseen, rows) or (rows[SPLIT] != TEST).any():
         return unseen
@@ -63,15 +67,30 @@ def fair_rows(rows: pd.DataFrame, rival: Rival) -> pd.DataFrame:
     return known
 
 
+def _rows_of_shared_classes(rows: pd.DataFrame, rival: Rival) -> pd.DataFrame:
+    return rows[rows[LABEL].isin(rival.shared)]
+
+
+def _shared_part_of_rows(rows: pd.DataFrame, rival: Rival) -> pd.DataFrame:
+    """Several labels do not compete, so every row counts, without the classes that one lacks."""
+    columns = rows[[LABEL, MODEL, rival.column]]
+    labels = pd.unique(columns.to_numpy().ravel())
+    parts = {label: packed(rival.shared.intersection(unpacked(label))) for label in labels}
+    shared = rows.assign(**{name: column.map(parts) for name, column in columns.items()})
+    # With no class left, any two models would seem equal.
+    return shared if (shared[LABEL] != NO_CLASS).any() else shared[:0]
+
+
+_IN_SHARED_CLASSES = {"single_label": _rows_of_shared_classes, "multi_label": _shared_part_of_rows}
+
+
 def are_enough(fair: pd.DataFrame, rows: pd.DataFrame) -> bool:
     return fair[KEY].nunique() >= min(FEWEST_TEXTS, rows[KEY].nunique() / 2)
 
 
 def difference(rows: pd.DataFrame, rival: Rival, goal: Goal) -> Difference:
-    if goal == "macro_f1":
-        columns, classes = statistics.numbered(rows[LABEL], rows[rival.column], rows[MODEL])
-        labels, leader, other = columns
-        theirs, ours, chance = statistics.macro_f1_lead(labels, leader, other, classes)
+    if goal != "accuracy":
+        theirs, ours, chance = f1_lead(goal, rows[LABEL], rows[rival.column], rows[MODEL])
         return Difference(ours, theirs, chance)
     we_are_right, they_are_right = is_right(rows), is_right(rows, rival.column)
     chance = statistics.chance_of_lead(they_are_right, we_are_right)
@@ -130,7 +149,7 @@ def score_kept(
 
 
 def _at_best(scores: Scores, goal: Goal) -> float:
-    return scores["macro_f1_interval" if goal == "macro_f1" else "accuracy_interval"][1]
+    return cast(Mapping[str, list[float]], scores)[f"{goal}_interval"][1]
 
 
 def _is_tolerable(
@@ -152,9 +171,9 @@ def _why_these_rows(fair: pd.DataFrame, rows: pd.DataFrame, rival: Rival) -> str
 
 
 def why_unfair(rows: pd.DataFrame, rival: Rival) -> str:
-    known, unseen = rows[LABEL].isin(rival.shared), rows[unseen_column(rival.column)]
+    known = _IN_SHARED_CLASSES[rival.task](rows, rival)
     reasons = {
-        "of classes that the two do not share": not known.all(),
-        "texts that it may have been trained on": not unseen[known].all(),
+        "of classes that the two do not share": len(known) < len(rows),
+        "texts that it may have been trained on": not known[unseen_column(rival.column)].all(),
     }
     return ", or ".join(reason for reason, holds in reasons.items() if holds)

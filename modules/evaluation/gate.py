@@ -12,16 +12,17 @@ import pandas as pd
 
 from ..data.manifest import GOLD, LABEL, TEST
 from ..data.training_record import Moves
-from . import class_checks, comparison, statistics
+from ..label_sets import TaskName, packed, renamed
+from . import class_checks, comparison, set_checks
 from .card import BriefScores, Check, Goal
-from .checks import check, score_words
+from .checks import check, label_words
 from .comparison import Rival
 from .predictions import SPLIT, Model, distinct, is_right
 from .scores import DISTINCT, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
+from .trivial import beats_majority
 
-# How often a model that is of no use may pass for one that is.
-BEATS_CHANCE = 0.025
+_EACH_CLASS = {"single_label": class_checks.each_class, "multi_label": set_checks.each_class}
 
 
 @dataclass
@@ -44,13 +45,14 @@ def judge(
     scores: Mapping[str, Scores],
     rivals: Rivals,
     strays: Collection[str] = (),
+    task: TaskName = "single_label",
 ) -> list[Check]:
     """Every check on the test and the gold rows."""
     checks = []
     for split in (TEST, GOLD):
         if ours := scores.get(view_name(split, DISTINCT)) or scores.get(view_name(split)):
             rows = distinct(table[table[SPLIT] == split])
-            checks.append(beats_majority(gate, goal, split, rows))
+            checks.append(beats_majority(gate, goal, split, rows, task))
             checks += _floors(gate, split, ours, strays)
             checks += against_rivals(gate, goal, split, rows, rivals)
     if rivals.scores_then:
@@ -64,9 +66,9 @@ def judge(
 
 def must_pass(gate: GateSettings, model: Model, rename: Mapping[str, str]) -> Iterator[Check]:
     answers, _ = model.classify(list(gate.must_pass))
-    for (text, name), answer in zip(gate.must_pass.items(), answers.tolist(), strict=True):
-        wanted = rename.get(name, name)
-        message = f"{text!r} must be {wanted!r}, and the model says {answer!r}."
+    for (text, named), answer in zip(gate.must_pass.items(), answers.tolist(), strict=True):
+        wanted = renamed(packed([named] if isinstance(named, str) else named), rename)
+        message = f"{text!r} must be {label_words(wanted)}, and the model says {label_words(answer)}."
         yield check("must_pass", answer == wanted, message)
 
 
@@ -91,7 +93,7 @@ def against_rivals(
         if comparison.are_enough(fair, rows) or (split == GOLD and len(fair)):
             yield comparison.no_worse(gate, goal, split, rows, rival)
             if column == IN_SERVICE:
-                yield class_checks.class_recall(gate, split, rows, rival)
+                yield from _EACH_CLASS[rival.task](gate, split, rows, rival)
         elif (split, column) == (TEST, IN_SERVICE):
             yield _not_comparable(
                 f"only {len(fair):,} of {len(rows):,} test rows are fair to version "
@@ -99,30 +101,6 @@ def against_rivals(
             )
         if (split, column) == (TEST, IN_SERVICE):
             yield from class_checks.labels_kept(rivals.moves, rows, rival)
-
-
-def beats_majority(gate: GateSettings, goal: Goal, split: str, rows: pd.DataFrame) -> Check:
-    commonest = rows.groupby(LABEL).size().idxmax()
-    has_commonest = (rows[LABEL] == commonest).to_numpy()
-    if goal == "accuracy":
-        ours, trivial = is_right(rows).mean(), has_commonest.mean()
-        chance = statistics.chance_of_lead(is_right(rows), has_commonest)
-        way = f"always answering {commonest!r}"
-    else:
-        (labels, answers), classes = statistics.numbered(rows[LABEL], rows[MODEL])
-        ours = statistics.macro_f1(labels, answers, classes)
-        constant = np.full_like(labels, labels[has_commonest][0])
-        always = statistics.macro_f1(labels, constant, classes)
-        shuffled, chance = statistics.macro_f1_by_luck(labels, answers, classes)
-        trivial = max(always, shuffled)
-        way = f"always answering {commonest!r}" if always >= shuffled else "guessing"
-    passed = chance < BEATS_CHANCE and ours - trivial >= gate.min_gain * (1 - trivial)
-    verb = "clearly beats" if passed else "does not clearly beat"
-    message = (
-        f"{score_words(goal, ours)} on {len(rows):,} {split} rows {verb} the {trivial:.1%} of "
-        f"{way} ({statistics.p_value(chance)})."
-    )
-    return check(f"{split}_beats_majority", passed, message)
 
 
 def _not_comparable(obstacle: str) -> Check:
@@ -135,6 +113,8 @@ def _floors(
 ) -> Iterator[Check]:
     figures = {
         "min_accuracy": {"accuracy": scores["accuracy"]},
+        # With one label a row, micro-F1 is accuracy.
+        "min_micro_f1": {"micro-F1": scores.get("micro_f1", scores["accuracy"])},
         "min_macro_f1": {"macro-F1": scores["macro_f1"]},
         "min_recall": {
             f"recall of {name!r}": found["recall"]

@@ -6,10 +6,12 @@ import apache_beam as beam
 import pandas as pd
 
 from ..data.manifest import KEY, LABEL, slice_column
+from ..label_sets import TaskName
 from . import statistics, tfma
-from .reliability import Reliability
+from .matches import cells_of
+from .reliability import trust_in
 from .scores import Scores, SliceScores
-from .scoring import ANSWER, Groups, scores_of
+from .scoring import ANSWER, SCORINGS, Groups, Scoring
 from .views import View
 
 # Beyond these, a slice is scored only if it is large enough for the gate.
@@ -24,6 +26,7 @@ def compute(
     min_slice_rows: int,
     pipeline: beam.Pipeline,
     folder: str,
+    task: TaskName = "single_label",
 ) -> dict[str, Scores]:
     """`slices` are the users' names of the slice columns. TFMA writes its results to `folder`."""
     columns = {name: slice_column(position) for position, name in enumerate(slices)}
@@ -31,8 +34,8 @@ def compute(
         name: _to_measure(view, list(columns.values()), min_slice_rows)
         for name, view in views.items()
     }
-    measured = tfma.measure(tables, pipeline, folder)
-    return {name: _scores(view, measured[name], columns) for name, view in views.items()}
+    measured = tfma.MEASURES[task](tables, pipeline, folder)
+    return {name: _scores(SCORINGS[task], view, measured[name], columns) for name, view in views.items()}
 
 
 def _to_measure(view: View, slices: list[str], min_slice_rows: int) -> pd.DataFrame:
@@ -48,13 +51,13 @@ def _largest(values: pd.Series, min_slice_rows: int) -> pd.Series:
     return values.where(values.isin(scored), _UNSCORED)
 
 
-def _scores(view: View, groups: Groups, slices: dict[str, str]) -> Scores:
-    cells = view.rows.groupby([LABEL, view.answers]).size().to_dict()
+def _scores(scoring: Scoring, view: View, groups: Groups, slices: dict[str, str]) -> Scores:
+    cells = cells_of(view.rows, LABEL, view.answers)
     evidence = statistics.effective_rows(view.rows[KEY])
-    scores = scores_of(cells, groups, evidence)
+    scores = scoring.scores(cells, groups, evidence)
     scores["slices"] = {name: _largest_first(groups[column]) for name, column in slices.items()}
     if view.with_confidence:
-        scores.update(Reliability.of(view.rows).scores(evidence))  # type: ignore[typeddict-item]
+        scores.update(trust_in(view.rows, evidence))  # type: ignore[typeddict-item]
     return scores
 
 

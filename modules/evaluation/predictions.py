@@ -11,6 +11,8 @@ from etils import epath
 
 from ..data import shards
 from ..data.manifest import KEY, LABEL, LABELER, TEXT
+from ..label_sets import packed, unpacked
+from .card import task_name_of
 from .scores import MODEL
 
 FILE_NAME = "predictions.parquet"
@@ -18,8 +20,12 @@ FILE_NAME = "predictions.parquet"
 SPLIT, POSITION, CONFIDENCE, SURE = "split", "position", "confidence", "sure"
 # A text's characters, and the share of its words that the model knows.
 LENGTH, KNOWN_WORDS = "length", "known_words"
-# What the model gives to the row's own label.
+# What the model gives to the row's own label. With several labels a row, it is the least that it
+# gives to any class's being there or not, as the label has it.
 LABEL_PROBABILITY = "label_probability"
+# With several labels a row: the probabilities of its likely classes, and whether it has each.
+# The others are nearly all close to 0, and would make any model seem well calibrated.
+LIKELY, LIKELY_RIGHT, LEAST_LIKELY = "likely", "likely_right", 0.1
 
 
 def unseen_column(model: str) -> str:
@@ -33,6 +39,7 @@ class Model(Protocol):
 
 class NewModel(Model, Protocol):
     classes: list[str]
+    card: Any
 
     def outputs(self, texts: Any, *, names: list[str]) -> dict[str, np.ndarray]: ...
     def familiarity(self, texts: Any) -> dict[str, np.ndarray]: ...
@@ -50,22 +57,16 @@ def predict(
     set_digest: str | None,
 ) -> Iterator[pa.Table]:
     """`earlier` is by column. `set_digest` names the split, if the user gave its rows."""
-    position = 0
+    position, answers = 0, _ANSWERS[task_name_of(model.card)]
     for batch in shards.read(files):
         text, keys = batch.pop(TEXT), batch.pop(KEY).flatten()
         texts = shards.as_bytes(text)
-        said = model.outputs(texts, names=[LABEL, CONFIDENCE, SURE, "probabilities"])
-        # A class that the model lacks is at -1, and has no probability.
-        given = pd.Index(model.classes).get_indexer(shards.as_text(batch[LABEL]))
         columns: dict[str, Any] = {
             SPLIT: [split] * len(texts),
             POSITION: np.arange(position, position + len(texts)),
             KEY: keys,
             LABELER: [""] * len(texts),
-            MODEL: said[LABEL].tolist(),
-            CONFIDENCE: said[CONFIDENCE],
-            SURE: said[SURE],
-            LABEL_PROBABILITY: said["probabilities"][np.arange(len(given)), given] * (given >= 0),
+            **answers(model, texts, shards.as_text(batch[LABEL])),
             LENGTH: pc.utf8_length(text.flatten().cast(pa.large_string())),
             KNOWN_WORDS: model.familiarity(texts)[KNOWN_WORDS],
             **{name: shards.as_text(values) for name, values in batch.items()},
@@ -75,6 +76,40 @@ def predict(
             columns[unseen_column(name)] = rival.unseen(shards.as_text(text), set_digest)
         yield pa.table(dict(sorted(columns.items())))
         position += len(texts)
+
+
+def _one_label(model: NewModel, texts: Any, labels: list[str]) -> dict[str, Any]:
+    said = model.outputs(texts, names=[LABEL, CONFIDENCE, SURE, "probabilities"])
+    # A class that the model lacks is at -1, and has no probability.
+    given = pd.Index(model.classes).get_indexer(labels)
+    return {
+        MODEL: said[LABEL].tolist(),
+        CONFIDENCE: said[CONFIDENCE],
+        SURE: said[SURE],
+        LABEL_PROBABILITY: said["probabilities"][np.arange(len(given)), given] * (given >= 0),
+    }
+
+
+def _several_labels(model: NewModel, texts: Any, labels: list[str]) -> dict[str, Any]:
+    said = model.outputs(texts, names=["chosen", CONFIDENCE, SURE, "probabilities"])
+    probabilities, names = said["probabilities"], np.array(model.classes, object)
+    places = {name: place for place, name in enumerate(model.classes)}
+    given = np.zeros_like(said["chosen"])
+    for row, label in zip(given, labels, strict=True):
+        row[[places[name] for name in unpacked(label) if name in places]] = True
+    is_likely = probabilities >= LEAST_LIKELY
+    starts = np.cumsum([0, *is_likely.sum(1)])
+    return {
+        MODEL: [packed(names[chosen]) for chosen in said["chosen"]],
+        CONFIDENCE: said[CONFIDENCE],
+        SURE: said[SURE],
+        LABEL_PROBABILITY: np.where(given, probabilities, 1 - probabilities).min(1),
+        LIKELY: pa.ListArray.from_arrays(starts, probabilities[is_likely]),
+        LIKELY_RIGHT: pa.ListArray.from_arrays(starts, given[is_likely]),
+    }
+
+
+_ANSWERS = {"single_label": _one_label, "multi_label": _several_labels}
 
 
 def save(parts: Iterable[pa.Table], folder: epath.Path) -> None:

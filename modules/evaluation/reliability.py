@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from . import statistics
-from .predictions import CONFIDENCE, SURE, is_right
+from .predictions import CONFIDENCE, LIKELY, LIKELY_RIGHT, SURE, is_right
 from .scores import Trust
 
 # Every hundredth, and finer steps towards 1, where a good model has most of its answers.
@@ -44,6 +44,15 @@ class Reliability:
         counted.add(is_right(rows), rows[CONFIDENCE].to_numpy(), rows[SURE].to_numpy())
         return counted
 
+    @classmethod
+    def of_classes(cls, rows: pd.DataFrame) -> "Reliability | None":
+        """Of the likely classes' own probabilities, if the table has any."""
+        if LIKELY not in rows or not len(likely := np.concatenate(rows[LIKELY].tolist())):
+            return None
+        counted, right = cls(), np.concatenate(rows[LIKELY_RIGHT].tolist())
+        counted.add(right, likely, sure=np.zeros_like(right))
+        return counted
+
     def add(self, right: np.ndarray, confidence: np.ndarray, sure: np.ndarray) -> None:
         steps = np.searchsorted(_EDGES[1:-1], confidence)
         for sums, weights in zip(self._steps, (None, right, confidence), strict=True):
@@ -59,7 +68,6 @@ class Reliability:
             interval = statistics.wilson_interval(
                 precision, max(1, round(effective_rows * sure / rows))
             )
-        gaps = (b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self._bins())
         return {
             "sure": {
                 "rows": sure,
@@ -67,8 +75,12 @@ class Reliability:
                 "precision": precision,
                 "precision_interval": interval,
             },
-            "calibration_error": sum(gaps) / rows,
+            "calibration_error": self.calibration_error(),
         }
+
+    def calibration_error(self) -> float:
+        gaps = (b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self._bins())
+        return sum(gaps) / float(self._steps[0].sum())
 
     def curves(self) -> Curves:
         rows, right, _ = self._steps[:, self._steps[0] > 0][:, ::-1].cumsum(axis=1)
@@ -83,3 +95,11 @@ class Reliability:
             for rows, right, confidence in zip(*sums, strict=True)
             if rows
         ]
+
+
+def trust_in(rows: pd.DataFrame, effective_rows: int) -> Trust:
+    """From rows of the table of predictions."""
+    trust = Reliability.of(rows).scores(effective_rows)
+    if of_classes := Reliability.of_classes(rows):
+        trust["class_calibration_error"] = of_classes.calibration_error()
+    return trust

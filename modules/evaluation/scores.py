@@ -1,6 +1,6 @@
 """The scores of one model on one set of rows, as the summary holds them."""
 
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any, NotRequired, TypedDict
 
 # Whose answers are scored. These also name the columns in the table of predictions.
 MODEL, IN_SERVICE, BEST = "model", "in_service", "best"
@@ -16,11 +16,15 @@ class ClassScores(TypedDict):
     precision: float
     recall: float
     f1: float
+    # With several labels a row: its rows that are given it, and the other rows that are.
+    found: NotRequired[int]
+    wrongly_added: NotRequired[int]
 
 
 class SliceScores(TypedDict):
     rows: int
     accuracy: float
+    micro_f1: NotRequired[float]
 
 
 class Headline(TypedDict):
@@ -32,6 +36,14 @@ class Headline(TypedDict):
     weighted_f1: float
     majority_class: str
     majority_accuracy: float
+
+    # Only with several labels a row. `accuracy` is then exact match, and the majority a whole set.
+    exact_match: NotRequired[float]
+    micro_f1: NotRequired[float]
+    micro_f1_interval: NotRequired[list[float]]
+    # The best that giving every text the same classes can score.
+    constant_micro_f1: NotRequired[float]
+    constant_macro_f1: NotRequired[float]
 
 
 class Sure(TypedDict):
@@ -49,6 +61,8 @@ class Trust(TypedDict, total=False):
     sure: Sure
     # The mean gap between confidence and accuracy, over ten equally wide ranges of confidence.
     calibration_error: float
+    # With several labels a row: the same for the probabilities of the classes that are likely.
+    class_calibration_error: float
 
 
 class Scores(Headline, Trust):
@@ -65,4 +79,4 @@ def view_name(split: str, kind: str = MODEL) -> str:
 
 def only(kind: Any, scores: Scores) -> Any:
     """Those of the scores that a smaller TypedDict names."""
-    return {key: cast(dict[str, Any], scores)[key] for key in kind.__annotations__}
+    return {key: value for key, value in scores.items() if key in kind.__annotations__}

@@ -1,4 +1,6 @@
-"""Macro-F1, and how far a score or a lead can be trusted."""
+"""F1, and how far a score or a lead can be trusted."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -11,27 +13,22 @@ _FEWEST_SHUFFLES, _MOST_SHUFFLES, _ROWS_SHUFFLED = 200, 2000, 20_000_000
 _ROUNDING = 1e-12
 
 
-def numbered(*columns: pd.Series) -> tuple[list[np.ndarray], int]:
-    """The columns with a number in place of each class's name, and how many classes there are."""
+def numbered(*columns: pd.Series) -> tuple[list[np.ndarray], np.ndarray]:
+    """The columns with a number in place of each label, and the label of each number."""
     numbers, names = pd.factorize(np.concatenate([column.to_numpy(object) for column in columns]))
-    return np.split(numbers, len(columns)), len(names)
+    return np.split(numbers, len(columns)), names
 
 
-def f1_by_class(
-    labels: np.ndarray, answers: np.ndarray, classes: int, rows: np.ndarray | int = 1
-) -> np.ndarray:
-    """NaN for a class that is neither a label nor an answer. `rows` weighs each pair."""
-    weights = np.broadcast_to(rows, labels.shape)
-    right = np.bincount(labels, weights * (labels == answers), classes)
-    either = np.bincount(labels, weights, classes) + np.bincount(answers, weights, classes)
-    return np.divide(2 * right, either, out=np.full(classes, np.nan), where=either > 0)
+def f1(found: np.ndarray, either: np.ndarray) -> np.ndarray:
+    """`either` is each class's labels plus its answers. A class with neither gets NaN."""
+    return np.divide(2 * found, either, out=np.full(len(found), np.nan), where=either > 0)
 
 
-def macro_f1(
-    labels: np.ndarray, answers: np.ndarray, classes: int, rows: np.ndarray | int = 1
-) -> float:
+def macro_f1(labels: np.ndarray, answers: np.ndarray, classes: int) -> float:
     """Over the classes that occur as a label or as an answer, as scikit-learn has it."""
-    return float(np.nanmean(f1_by_class(labels, answers, classes, rows)))
+    found = np.bincount(labels, labels == answers, classes)
+    either = np.bincount(labels, minlength=classes) + np.bincount(answers, minlength=classes)
+    return float(np.nanmean(f1(found, either)))
 
 
 def effective_rows(keys: pd.Series) -> int:
@@ -45,14 +42,16 @@ def wilson_interval(share: float, rows: int) -> list[float]:
     return [float(min(low, share)), float(max(high, share))]
 
 
-def macro_f1_interval(
-    labels: np.ndarray, answers: np.ndarray, classes: int, counts: np.ndarray, rows: int
-) -> list[float]:
-    """A 95% bootstrap interval, from samples of `rows` rows. `counts` weighs each pair."""
+def resampled(counts: np.ndarray, rows: int, times: int = _RESAMPLES) -> Iterator[np.ndarray]:
+    """The counts in each of many bootstrap samples of `rows` rows."""
     random, shares = np.random.default_rng(0), counts / counts.sum()
-    draws = (random.multinomial(rows, shares) for _ in range(_RESAMPLES))
-    scores = [macro_f1(labels, answers, classes, drawn) for drawn in draws]
-    return np.quantile(scores, [0.025, 0.975]).tolist()
+    return (random.multinomial(rows, shares) for _ in range(times))
+
+
+def halved(counts: np.ndarray) -> Iterator[np.ndarray]:
+    """The counts of the rows that a coin picks, in each of many trials."""
+    random = np.random.default_rng(0)
+    return (random.binomial(counts, 0.5) for _ in range(_SWAPS))
 
 
 def chance_of_lead(leader_right: np.ndarray, other_right: np.ndarray) -> float:
@@ -65,46 +64,17 @@ def chance_of_wins(wins: int, losses: int) -> float:
     return float(binom.sf(wins - 1, wins + losses, 0.5))
 
 
-def macro_f1_lead(
-    labels: np.ndarray, leader: np.ndarray, other: np.ndarray, classes: int
-) -> tuple[float, float, float]:
-    """Both models' macro-F1, and how often trading answers at random gives so large a lead.
-
-    The mean is over the classes that occur as labels, so that it has the same terms for both.
-    """
-    (truth, first, second), counts = _cells(labels, leader, other)
-    labelled = np.unique(truth)
-    truth, answers = np.tile(truth, 2), np.concatenate([first, second])
-
-    def scores(traded: np.ndarray) -> tuple[float, float]:
-        kept = counts - traded
-        ours = f1_by_class(truth, answers, classes, np.concatenate([kept, traded]))
-        theirs = f1_by_class(truth, answers, classes, np.concatenate([traded, kept]))
-        return float(ours[labelled].mean()), float(theirs[labelled].mean())
-
-    random = np.random.default_rng(0)
-    leader_score, other_score = scores(np.zeros_like(counts))
-    leads = [np.subtract(*scores(random.binomial(counts, 0.5))) for _ in range(_SWAPS)]
-    return leader_score, other_score, _chance_of_reaching(leader_score - other_score, leads)
-
-
 def macro_f1_by_luck(labels: np.ndarray, answers: np.ndarray, classes: int) -> tuple[float, float]:
     """The mean macro-F1 of the answers when shuffled, and how often that reaches their own."""
     shuffles = np.clip(_ROWS_SHUFFLED // len(labels), _FEWEST_SHUFFLES, _MOST_SHUFFLES)
     random = np.random.default_rng(0)
     scores = [macro_f1(labels, random.permutation(answers), classes) for _ in range(shuffles)]
-    return float(np.mean(scores)), _chance_of_reaching(macro_f1(labels, answers, classes), scores)
+    return float(np.mean(scores)), chance_of_reaching(macro_f1(labels, answers, classes), scores)
+
+
+def chance_of_reaching(observed: float, by_luck: list[float]) -> float:
+    return float((1 + np.sum(np.array(by_luck) >= observed - _ROUNDING)) / (1 + len(by_luck)))
 
 
 def p_value(chance: float) -> str:
     return "p < 0.001" if chance < 0.001 else f"p = {chance:.3f}"
-
-
-def _chance_of_reaching(observed: float, by_luck: list[float]) -> float:
-    return float((1 + np.sum(np.array(by_luck) >= observed - _ROUNDING)) / (1 + len(by_luck)))
-
-
-def _cells(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The different rows of the columns, and how often each occurs."""
-    counts = pd.DataFrame(dict(enumerate(columns))).value_counts().sort_index()
-    return counts.index.to_frame().to_numpy().T, counts.to_numpy()

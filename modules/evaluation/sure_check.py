@@ -6,6 +6,7 @@ import pandas as pd
 from scipy.stats import binom
 
 from ..data.manifest import LABEL, TEST
+from ..label_sets import unpacked
 from . import statistics
 from .card import Check, ModelCard
 from .checks import check
@@ -22,7 +23,8 @@ def sure_precision(card: ModelCard, table: pd.DataFrame) -> Iterator[Check]:
     """Not on the gold rows: the promise is of agreement with whoever labelled the training rows."""
     test = distinct(table[table[SPLIT] == TEST])
     # Nor does it cover a class that the model was never shown.
-    sure = test[test[SURE] & test[LABEL].isin(card["classes"])]
+    is_known = test[LABEL].map(unpacked).map(set(card["classes"]).issuperset)
+    sure = test[test[SURE] & is_known]
     if not len(sure):
         return
     promised, right = card["sure"]["precision"], int(is_right(sure).sum())

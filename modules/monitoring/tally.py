@@ -10,7 +10,8 @@ from scipy.stats import fisher_exact
 
 from ..evaluation.reliability import Reliability
 from ..evaluation.scores import Scores
-from ..evaluation.scoring import counted_groups, scores_of
+from ..evaluation.scoring import SCORINGS
+from ..label_sets import TaskName
 from ..report.details import ROWS_SHOWN, shortened
 from .copies import Copies
 
@@ -86,9 +87,10 @@ class Tally:
             tally.mistakes.sort(key=lambda row: -row["confidence"])
             del tally.mistakes[ROWS_SHOWN:]
 
-    def scores(self, version: int) -> Scores:
+    def scores(self, version: int, task: TaskName) -> Scores:
         tally, evidence = self.versions[version], self._copies.effective_rows()
-        scores = scores_of(tally.cells, counted_groups(tally.cells), evidence)
+        scoring = SCORINGS[task]
+        scores = scoring.scores(tally.cells, scoring.counted(tally.cells), evidence)
         scores.update(tally.reliability.scores(evidence))  # type: ignore[typeddict-item]
         return scores
 

@@ -1,0 +1,105 @@
+"""How answers match labels class by class, whether a row has one class or several."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ..label_sets import unpacked
+from . import statistics
+from .card import Goal
+
+# The number of rows, by their label and answer.
+Cells = Mapping[tuple[str, str], int]
+
+
+class ClassCounts(NamedTuple):
+    """For each class: the rows that have it, that are given it, and both."""
+
+    labelled: np.ndarray
+    answered: np.ndarray
+    found: np.ndarray
+
+    def f1_by_class(self) -> np.ndarray:
+        return statistics.f1(self.found, self.labelled + self.answered)
+
+    def f1(self, goal: Goal) -> float:
+        """Macro-F1 is over the classes that occur as a label or as an answer."""
+        either = self.labelled + self.answered
+        if not either.any():
+            return 0.0
+        if goal == "macro_f1":
+            return float(np.nanmean(self.f1_by_class()))
+        return float(2 * self.found.sum() / either.sum())
+
+    def of_labelled_classes(self) -> "ClassCounts":
+        return ClassCounts(*(counts[self.labelled > 0] for counts in self))
+
+
+class Matches:
+    """Three tables of 0 and 1, with a row for each of `names` and a column for each pair."""
+
+    def __init__(self, labels: Sequence[str], answers: Sequence[str]) -> None:
+        (self.labelled, self.answered), self.names = indicators(labels, answers)
+        self.found = self.labelled * self.answered
+
+    @classmethod
+    def of_cells(cls, cells: Cells) -> tuple["Matches", np.ndarray]:
+        """With the rows of each pair."""
+        pairs = sorted(cells)
+        return cls(*zip(*pairs, strict=True)), np.array([cells[pair] for pair in pairs])
+
+    def counts(self, rows: np.ndarray) -> ClassCounts:
+        """`rows` says how often each pair occurs."""
+        return ClassCounts(self.labelled @ rows, self.answered @ rows, self.found @ rows)
+
+    def f1_interval(self, goal: Goal, rows: np.ndarray, effective_rows: int) -> list[float]:
+        """A 95% bootstrap interval."""
+        samples = statistics.resampled(rows, effective_rows)
+        scores = [self.counts(sample).f1(goal) for sample in samples]
+        return np.quantile(scores, [0.025, 0.975]).tolist()
+
+
+def indicators(*columns: Sequence[str]) -> tuple[list[csr_array], list[str]]:
+    """Each column of labels as a table of classes by rows, and the classes' names."""
+    joined = np.concatenate([np.asarray(column, object) for column in columns])
+    numbers, labels = pd.factorize(joined)
+    sets = [unpacked(label) for label in labels]
+    held = np.array([name for each in sets for name in each], object)
+    names, places = np.unique(held, return_inverse=True)
+    starts = np.cumsum([0, *map(len, sets)])
+    by_label = csr_array((np.ones(len(held), int), places, starts), (len(sets), len(names)))
+    return [by_label[part].T.tocsr() for part in np.split(numbers, len(columns))], names.tolist()
+
+
+def cells_of(rows: pd.DataFrame, labels: str, answers: str) -> Cells:
+    return rows.groupby([labels, answers]).size().to_dict()
+
+
+def f1_lead(
+    goal: Goal, labels: pd.Series, leader: pd.Series, other: pd.Series
+) -> tuple[float, float, float]:
+    """Both models' F1, and how often trading whole answers at random gives so large a lead.
+
+    Macro-F1 is over the classes that occur as labels, so that it has the same terms for both.
+    """
+    (truth, first, second), counts = _different_rows(labels, leader, other)
+    matches = Matches(np.tile(truth, 2), np.concatenate([first, second]))
+
+    def score(of_first: np.ndarray) -> float:
+        counted = matches.counts(np.concatenate([of_first, counts - of_first]))
+        return (counted.of_labelled_classes() if goal == "macro_f1" else counted).f1(goal)
+
+    leader_score, other_score = score(counts), score(np.zeros_like(counts))
+    leads = [score(counts - traded) - score(traded) for traded in statistics.halved(counts)]
+    chance = statistics.chance_of_reaching(leader_score - other_score, leads)
+    return leader_score, other_score, chance
+
+
+def _different_rows(*columns: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The different rows of the columns, and how often each occurs."""
+    numbers, labels = statistics.numbered(*columns)
+    rows, counts = np.unique(numbers, axis=1, return_counts=True)
+    return labels[rows], counts
