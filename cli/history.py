@@ -2,12 +2,14 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..modules import atomic
 from ..modules.errors import InputError
+from ..modules.report.layouts import layout_of
 from ..modules.report.summary import Summary
 from ..pipeline import artifacts
 from ..pipeline.workspace import Workspace
@@ -84,6 +86,13 @@ def _data(data: dict[str, Any]) -> str:
     return str(data.get("source", ""))[-40:] + content
 
 
+def _test_score(record: Mapping[str, Any], scores: Mapping[str, Any]) -> str:
+    """Any score but accuracy is named, as a workspace may hold runs of both tasks."""
+    layout = layout_of(record)
+    name = "" if layout.lead == "accuracy" else f" {layout.names[layout.lead]}"
+    return f"{scores[layout.lead]:.1%}{name}"
+
+
 def _run_row(summary: Summary, folder: Path) -> Any:
     finished = summary["verdict"] != "stopped"
     verdict = f"pushed as {summary['version']}" if summary["pushed"] else summary["verdict"]
@@ -93,7 +102,7 @@ def _run_row(summary: Summary, folder: Path) -> Any:
         _data(summary.get("data", {})),
         f"{summary['rows']['read']:,}" if finished else "",
         summary.get("model", ""),
-        f"{summary['test']['accuracy']:.1%}" if finished else "",
+        _test_score(summary, summary["test"]) if finished else "",
         verdict + (", forced" if summary.get("forced") else ""),
         folder / "config.yaml",
     )
@@ -113,6 +122,6 @@ def _version_row(card: dict[str, Any], current: dict[str, Any]) -> Any:
         card.get("pushed_at", "")[:16],
         _data(card.get("data", {})),
         card.get("model", ""),
-        f"{card['scores']['test']['accuracy']:.1%}" if "scores" in card else "",
+        _test_score(card, card["scores"]["test"]) if "scores" in card else "",
         ", ".join(note for note, holds in notes.items() if holds),
     )

@@ -1,13 +1,14 @@
 """A run's summary as a person reads it in the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..modules.data.findings import names
 from ..modules.data.manifest import STRAY
-from ..modules.evaluation.scores import Headline, Scores
-from ..modules.report.summary import Summary, goal_name, measure_name
+from ..modules.evaluation.scores import Scores
+from ..modules.report.layouts import Layout, layout_of
+from ..modules.report.summary import Summary, goal_name, measure_name, score_names
 from ..modules.report.trials import TrialRow, described
 from ..modules.review import LABEL_NEXT, SUSPECTS
 from ..modules.terminal import printable
@@ -79,7 +80,7 @@ def _trials(summary: Summary) -> Iterator[Line]:
     where = "in cross-validation" if best.get("folds", 1) > 1 else "on validation"
     score = f"{best['scores'][key]:.1%} {where}"
     yield "Best trial", f"{title}{settings}: {score}, of {len(trials)} trials"
-    yield from titled("", _leaders(trials, key))
+    yield from titled("", _leaders(trials, key, layout_of(summary).names[goal]))
     if stages:
         rows = [
             (f"{n}.", name, f"answers {share:.1%}") for n, (name, share) in enumerate(stages, 1)
@@ -94,7 +95,7 @@ def _encoders(summary: Summary) -> Iterator[Line]:
     )
 
 
-def _leaders(trials: list[TrialRow], key: str) -> list[str]:
+def _leaders(trials: list[TrialRow], key: str, heading: str) -> list[str]:
     """A table of the best trial of each family and of each encoder, if there are several."""
     leaders: dict[str, Any] = {}
     for row in trials:
@@ -102,7 +103,6 @@ def _leaders(trials: list[TrialRow], key: str) -> list[str]:
             leaders.setdefault(row.title, row.trial)
     if len(leaders) < 2:
         return []
-    heading = "macro-F1" if key.endswith("macro_f1") else "accuracy"
     rows = [(name, f"{t['scores'][key]:.1%}", *_costs(t)) for name, t in leaders.items()]
     lines = table([("", heading, "loss", "size", "speed"), *rows])
     chosen, runner_up = (row.trial for row in trials[:2])
@@ -121,23 +121,25 @@ def _costs(trial: dict[str, Any]) -> tuple[str, str, str]:
 
 
 def _scores(summary: Summary) -> Iterator[Line]:
-    yield "Test", _score(measure_name(summary), summary["test"])
+    layout = layout_of(summary)
+    lead = layout.lead
+    yield "Test", _score(layout._replace(names=score_names(summary)), summary["test"])
     if summary.get("goal") == "macro_f1":
-        yield "", _rarest_class(summary["test"])
+        yield from _rarest_class(summary["test"])
     if once := summary["test"].get("distinct"):
-        yield "", f"with copies counted once: {_brief(once)}"
+        yield "", f"with copies counted once: {_brief(once, lead)}"
     if near := summary.get("near_copies"):
-        others = f"; the others: {_brief(near['others'])}" if near["others"] else ""
+        others = f"; the others: {_brief(near['others'], lead)}" if near["others"] else ""
         yield "", f"{near['share']:.0%} are near copies of training rows{others}"
     if gold := summary["gold"]:
-        yield "Gold", _score("accuracy", gold) + f", on {gold['rows']:,} rows labelled by people"
+        yield "Gold", _score(layout, gold) + f", on {gold['rows']:,} rows labelled by people"
         if (labeler := gold["labeler"]) and (model := gold["where_labeler_answers"]):
             yield (
                 "",
                 (
                     f"on the {labeler['coverage']:.1%} that the labeler answers: "
-                    f"labeler {labeler['accuracy']:.1%}, "
-                    f"model {model['accuracy']:.1%}"
+                    f"labeler {labeler[lead]:.1%}, "
+                    f"model {model[lead]:.1%}"
                 ),
             )
 
@@ -148,7 +150,7 @@ def _sure(summary: Summary) -> Iterator[Line]:
     measure, asked = measure_name(summary), f" ({100 * promise['precision']:g}% asked)"
     lines = [_sure_share(summary["test"], "test", measure, asked)]
     if gold := summary["gold"]:
-        lines.append(_sure_share(gold, "gold", "accuracy"))
+        lines.append(_sure_share(gold, "gold", layout_of(summary).names["accuracy"]))
     if summary["labeler"]:
         lines.append(f"confidence and `sure` mean {measure}, not being right")
     yield from titled("Sure", [*lines, *filter(None, [promise["advice"]])])
@@ -162,26 +164,27 @@ def _sure_share(scores: Scores, split: str, measure: str, asked: str = "") -> st
     return f"{line}; calibration error {scores['calibration_error']:.3f}"
 
 
-def _rarest_class(scores: Scores) -> str:
-    present = {name: found for name, found in scores["classes"].items() if found["rows"]}
-    name, found = min(present.items(), key=lambda pair: pair[1]["rows"])
-    return (
-        f"rarest class {name!r}: precision {found['precision']:.1%}, "
-        f"recall {found['recall']:.1%}, on {found['rows']:,} rows"
-    )
+def _rarest_class(scores: Scores) -> Iterator[Line]:
+    present = [(name, found) for name, found in scores["classes"].items() if found["rows"]]
+    for name, found in sorted(present, key=lambda pair: pair[1]["rows"])[:1]:
+        figures = f"precision {found['precision']:.1%}, recall {found['recall']:.1%}"
+        yield "", f"rarest class {name!r}: {figures}, on {found['rows']:,} rows"
 
 
-def _brief(scores: Headline) -> str:
-    low, high = scores["accuracy_interval"]
-    return f"{scores['accuracy']:.1%} ({low:.1%} to {high:.1%}) on {scores['rows']:,} rows"
+def with_interval(scores: Mapping[str, Any], key: str) -> str:
+    low, high = scores[f"{key}_interval"]
+    return f"{scores[key]:.1%} ({low:.1%} to {high:.1%})"
 
 
-def _score(name: str, scores: Headline) -> str:
-    low, high = scores["accuracy_interval"]
-    return (
-        f"{name} {scores['accuracy']:.1%} ({low:.1%} to {high:.1%}), macro-F1 "
-        f"{scores['macro_f1']:.1%}; commonest class {scores['majority_accuracy']:.1%}"
-    )
+def _brief(scores: Mapping[str, Any], key: str) -> str:
+    return f"{with_interval(scores, key)} on {scores['rows']:,} rows"
+
+
+def _score(layout: Layout, scores: Mapping[str, Any]) -> str:
+    (lead, lead_name), *others = layout.names.items()
+    figures = [f"{lead_name} {with_interval(scores, lead)}"]
+    figures += [f"{name} {scores[key]:.1%}" for key, name in others]
+    return f"{', '.join(figures)}; {layout.trivial} {layout.trivial_score(scores):.1%}"
 
 
 def _checks(summary: Summary) -> Iterator[Line]:

@@ -12,7 +12,8 @@ from ..modules.data.findings import names, renamed_again
 from ..modules.data.training_record import SplitRecord
 from ..modules.errors import InputError
 from ..modules.evaluation import statistics
-from ..modules.evaluation.card import task_name_of
+from ..modules.evaluation.card import task_name_of, thresholds_of
+from ..modules.label_sets import TaskName, is_one_class, renamed_label, unpacked
 from ..modules.evaluation.scores import Scores
 from ..modules.monitoring.tally import Answers, Batch, Tally
 from ..modules.sources.labels import TruthSpellings
@@ -31,6 +32,8 @@ class Evaluation(Scores, total=False):
     model: str
     # That of its sure answers, as asked for. None for a version of release 0.1.0.
     precision: float | None
+    task: TaskName
+    thresholds: dict[str, float]
     source: str
     left_out: dict[str, int]
     comparison: str | None
@@ -58,23 +61,29 @@ def evaluate(
             f"{data.address} has no row to score ({in_words(left_out)}). Give labelled rows that "
             "were not trained on."
         )
+    task = _task(pushed, tally)
     results: list[Evaluation] = []
     for version in pushed:
-        scores, card = tally.scores(version.number, task_name_of(version.card)), version.card
+        scores, card = tally.scores(version.number, task), version.card
+        thresholds = {rename.get(name, name): at for name, at in thresholds_of(card).items()}
         found: Any = {
             "version": version.number,
+            # With one label a row it is accuracy. With several, the scores replace it.
+            "micro_f1": scores["accuracy"],
             **{key: value for key, value in scores.items() if key != "slices"},
             "sure": scores["sure"] if "sure" in card else None,
             "precision": card["sure"]["precision"] if "sure" in card else None,
             "in_service": version.number == complete[-1],
             "model": card.get("model", ""),
+            "task": task,
+            "thresholds": thresholds,
             "source": data.address,
             "left_out": dict(left_out),
             "comparison": _comparison(tally, version.number),
             "notes": [*notes, *_notes(version, scores, left_out)],
         }
         results.append(found)
-    return results, [tally.versions[number].details() for number in numbers]
+    return results, [tally.versions[number].details(task) for number in numbers]
 
 
 def _todays_names(
@@ -115,8 +124,8 @@ def _answered(
 ) -> Iterator[Batch]:
     classes: set[str] = set()
     for batch in new_rows(rows, pushed, left_out):
-        labels = [rename.get(str(row.label), str(row.label)) for row in batch.rows]
-        classes.update(labels)
+        labels = [renamed_label(str(row.label), rename) for row in batch.rows]
+        classes.update(*map(unpacked, set(labels)))
         if len(classes) > 2 * MAX_CLASSES:
             raise InputError(
                 f"The labels have over {2 * MAX_CLASSES:,} different values, so they are no "
@@ -148,6 +157,13 @@ def _tally(batches: Iterator[Batch], pushed: list[PushedVersion], left_out: Coun
         left_out[_MAY_HAVE_LEARNT] = whole.rows - held_out.rows
         return held_out
     return whole
+
+
+def _task(pushed: list[PushedVersion], tally: Tally) -> TaskName:
+    """Sets are scored if any version gives them, or any row has one."""
+    labels = (label for label, _ in tally.versions[pushed[0].number].cells)
+    gives_sets = any(task_name_of(each.card) == "multi_label" for each in pushed)
+    return "multi_label" if gives_sets or not all(map(is_one_class, labels)) else "single_label"
 
 
 def _comparison(tally: Tally, version: int) -> str | None:

@@ -23,7 +23,7 @@ from ..modules.evaluation.card import task_name_of
 from ..modules.evaluation.comparison import Rival
 from ..modules.evaluation.gate import Rivals
 from ..modules.evaluation.scores import BEST, IN_SERVICE
-from ..modules.label_sets import renamed
+from ..modules.label_sets import renamed_label
 from .classifier import Classifier
 from .versions import EXTRAS, Versions
 
@@ -51,7 +51,7 @@ class PushedVersion:
 
     def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         labels, confidences, sure = self.model.answers(texts)
-        return np.array([renamed(label, self._rename) for label in labels], object), confidences, sure
+        return np.array([renamed_label(label, self._rename) for label in labels], object), confidences, sure
 
     def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
         """Whether it was surely not trained on each text."""

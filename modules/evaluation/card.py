@@ -140,6 +140,11 @@ def task_name_of(card: ModelCard) -> TaskName:
     return card.get("task", "single_label")
 
 
+def thresholds_of(card: ModelCard) -> dict[str, float]:
+    """By class. With one label a row there are none."""
+    return dict(zip(card["classes"], card.get("thresholds", []), strict=False))
+
+
 def title_of(model: str, settings: dict[str, Any]) -> str:
     """What a model competes as: each encoder stands for itself, beside the other families."""
     layers = settings.get("layers")

@@ -6,12 +6,9 @@ from typing import Any
 
 from ..data.findings import GRAVE
 from ..data.manifest import GOLD, TEST
-from ..label_sets import unpacked
-from .card import Check, Goal
+from .card import Check
 
 FLOORS = ("min_accuracy", "min_micro_f1", "min_macro_f1", "min_recall", "min_slice_accuracy")
-F1_NAMES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1"}
-_CLASSES_NAMED = 8
 
 _WORSE = (
     "Look at the flipped predictions in the report, and at what changed in the rows, their labels "
@@ -59,20 +56,6 @@ def known(names: Any) -> Any:
 
 def check(name: str, passed: object, message: str) -> Check:
     return {"name": name, "passed": bool(passed), "message": message}
-
-
-def score_words(goal: Goal, score: float) -> str:
-    """How a check's message begins."""
-    return f"A {F1_NAMES[goal]} of {score:.1%}" if goal in F1_NAMES else f"{score:.1%}"
-
-
-def label_words(label: str) -> str:
-    return " + ".join(map(repr, unpacked(label))) or "no class"
-
-
-def listed(parts: list[str]) -> str:
-    more = f"; and {len(parts) - _CLASSES_NAMED:,} more" if len(parts) > _CLASSES_NAMED else ""
-    return "; ".join(parts[:_CLASSES_NAMED]) + more
 
 
 def remedies(failed: list[str]) -> list[str]:

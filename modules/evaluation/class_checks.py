@@ -9,7 +9,8 @@ from ..data.manifest import LABEL
 from ..data.training_record import Moves, destination
 from . import statistics
 from .card import Check
-from .checks import check, listed
+from .checks import check
+from .words import listed
 from .comparison import Rival, fair_rows, without_new_classes
 from .predictions import is_right
 from .scores import MODEL

@@ -10,7 +10,8 @@ from ..data.manifest import KEY, LABEL, TEST
 from ..label_sets import NO_CLASS, TaskName, packed, unpacked
 from . import statistics
 from .card import BriefScores, Check, Goal
-from .checks import check, score_words
+from .checks import check
+from .words import score_words
 from .matches import f1_lead
 from .predictions import SPLIT, is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name

@@ -12,10 +12,11 @@ import pandas as pd
 
 from ..data.manifest import GOLD, LABEL, TEST
 from ..data.training_record import Moves
-from ..label_sets import TaskName, packed, renamed
+from ..label_sets import TaskName, packed, renamed_label
 from . import class_checks, comparison, set_checks
 from .card import BriefScores, Check, Goal
-from .checks import check, label_words
+from .checks import check
+from .words import label_words
 from .comparison import Rival
 from .predictions import SPLIT, Model, distinct, is_right
 from .scores import DISTINCT, IN_SERVICE, MODEL, Scores, view_name
@@ -67,7 +68,7 @@ def judge(
 def must_pass(gate: GateSettings, model: Model, rename: Mapping[str, str]) -> Iterator[Check]:
     answers, _ = model.classify(list(gate.must_pass))
     for (text, named), answer in zip(gate.must_pass.items(), answers.tolist(), strict=True):
-        wanted = renamed(packed([named] if isinstance(named, str) else named), rename)
+        wanted = renamed_label(packed([named] if isinstance(named, str) else named), rename)
         message = f"{text!r} must be {label_words(wanted)}, and the model says {label_words(answer)}."
         yield check("must_pass", answer == wanted, message)
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..data.manifest import LABEL
-from ..label_sets import TaskName, shown
+from ..label_sets import TaskName
+from .words import plain_label
 from . import statistics
 from .constant_answer import best_constant
 from .matches import Cells, Matches
@@ -117,7 +118,7 @@ def _scores(
         "macro_f1": float(np.mean(f1)),
         "macro_f1_interval": macro_f1_interval,
         "weighted_f1": float(np.average(f1, weights=sizes)) if any(sizes) else 0.0,
-        "majority_class": shown(commonest),
+        "majority_class": plain_label(commonest),
         "majority_accuracy": commonest_rows / rows,
         "classes": classes,
         "slices": {},

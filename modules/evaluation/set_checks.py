@@ -12,7 +12,8 @@ import pandas as pd
 from ..data.manifest import LABEL
 from . import statistics
 from .card import Check
-from .checks import check, listed
+from .checks import check
+from .words import listed
 from .class_checks import FALSE_ALARM_CHANCE, is_lost
 from .comparison import Rival, fair_rows
 from .matches import ClassCounts, indicators

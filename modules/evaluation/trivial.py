@@ -10,7 +10,8 @@ from ..data.manifest import LABEL
 from ..label_sets import TaskName, packed
 from . import statistics
 from .card import Check, Goal
-from .checks import check, label_words, score_words
+from .checks import check
+from .words import label_words, score_words
 from .constant_answer import best_constant
 from .matches import Matches, cells_of
 from .predictions import is_right

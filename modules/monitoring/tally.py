@@ -13,6 +13,7 @@ from ..evaluation.scores import Scores
 from ..evaluation.scoring import SCORINGS
 from ..label_sets import TaskName
 from ..report.details import ROWS_SHOWN, shortened
+from ..report.layouts import LAYOUTS
 from .copies import Copies
 
 # A version that does better on the rows that it may have learnt, with this chance, did learn some.
@@ -46,12 +47,16 @@ class VersionTally:
         # newest version, and the reverse.
         self.right = self.wins = self.losses = 0
 
-    def details(self) -> dict[str, Any]:
+    def details(self, task: TaskName) -> dict[str, Any]:
         """As a run's report has them."""
+        layout = LAYOUTS[task]
+        mistakes = [
+            row | {key: layout.label(row[key]) for key in ("label", "model")} for row in self.mistakes
+        ]
         wrong = sum(rows for (label, answer), rows in self.cells.items() if label != answer)
         return {
-            "confusion": [[*pair, rows] for pair, rows in sorted(self.cells.items())],
-            "mistakes": {"count": wrong, "rows": self.mistakes},
+            **layout.confusions(self.cells),
+            "mistakes": {"count": wrong, "rows": mistakes},
             "reliability": self.reliability.curves(),
         }
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
+from .layouts import layout_of
 from .summary import Summary
 
 PLOT_WIDTH, PLOT_HEIGHT = 360, 170
@@ -24,8 +25,7 @@ class Confusion(NamedTuple):
     cell_size: int
     # By label and answer.
     cells: dict[tuple[str, str], Cell]
-    commonest: Counts
-    wrong_pairs: int
+    has_mistakes: bool
 
 
 class ClassRow(NamedTuple):
@@ -50,15 +50,14 @@ def confusion(classes: list[str], counts: Counts) -> Confusion:
         totals[label] += rows
     names = sorted((name for name, _ in totals.most_common(MATRIX_CLASSES)), key=_natural)
     cells = {(label, answer): Cell(rows, rows / totals[label]) for label, answer, rows in counts}
-    mistakes = _mistakes(counts)
     size = max(11, min(64, 600 // len(names)))
-    return Confusion(names, size, cells, mistakes[:CONFUSIONS_SHOWN], len(mistakes))
+    return Confusion(names, size, cells, any(label != answer for label, answer in cells))
 
 
 def weakest_first(classes: dict[str, Any], counts: Counts) -> list[ClassRow]:
     """A class with no test rows has no score, so it comes last."""
     wrong = defaultdict(list)
-    for label, answer, rows in _mistakes(counts):
+    for label, answer, rows in commonest_mistakes(counts):
         wrong[label].append((answer, rows))
     table = []
     for name, scores in classes.items():
@@ -67,7 +66,7 @@ def weakest_first(classes: dict[str, Any], counts: Counts) -> list[ClassRow]:
     return sorted(table, key=lambda row: (not row.scores["rows"], row.scores["f1"]))
 
 
-def _mistakes(counts: Counts) -> Counts:
+def commonest_mistakes(counts: Counts) -> Counts:
     return sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda cell: -cell[2])
 
 
@@ -80,7 +79,8 @@ def learning_curves(summary: Summary) -> list[Plot]:
     trials = [trial for trial in summary["trials"] if len(trial["curve"]) > 1]
     best = next((trial for trial in trials if trial["best"]), None)
     plots = []
-    for title, key in (("Accuracy", "accuracy"), ("Loss", "loss")):
+    accuracy = layout_of(summary).names["accuracy"].capitalize()
+    for title, key in ((accuracy, "accuracy"), ("Loss", "loss")):
         series = [("other", [e[f"validation_{key}"] for e in trial["curve"]]) for trial in trials]
         curve = best["curve"] if best else summary["training"]["curve"]
         if len(curve) > 1:

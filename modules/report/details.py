@@ -11,6 +11,7 @@ from ..data import shards
 from ..data.census import split_files
 from ..data.manifest import KEY, LABEL, SPLITS, TEST, TEXT, Manifest
 from ..data.sampling import texts_at
+from ..evaluation.matches import cells_of
 from ..evaluation.predictions import (
     CONFIDENCE,
     POSITION,
@@ -20,11 +21,15 @@ from ..evaluation.predictions import (
 )
 from ..evaluation.reliability import Reliability
 from ..evaluation.scores import IN_SERVICE, MODEL
+from ..evaluation.words import plain_label
+from .layouts import LAYOUTS
 
 ROWS_SHOWN, SAMPLE_ROWS, CHARACTERS_SHOWN = 15, 200, 600
+_LABELS = (LABEL, MODEL, IN_SERVICE)
 
 
 def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dict[str, Any]:
+    layout = LAYOUTS[manifest.task]
     test = table[table[SPLIT] == TEST].sort_values(CONFIDENCE, ascending=False, kind="stable")
     groups = {"mistakes": test[~is_right(test)]}
     if IN_SERVICE in test:
@@ -39,15 +44,19 @@ def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dic
     texts = texts_at(positions, split_files(examples, [TEST]))
 
     def listed(name: str) -> dict[str, Any]:
-        rows = shown[name].filter([LABEL, MODEL, IN_SERVICE, CONFIDENCE])
-        rows[TEXT] = [shortened(texts[position]) for position in shown[name][POSITION]]
-        return {"count": len(groups[name]), "rows": rows.to_dict("records")}
+        rows = [
+            {column: layout.label(row[column]) for column in _LABELS if column in row}
+            | {CONFIDENCE: row[CONFIDENCE], TEXT: shortened(texts[row[POSITION]])}
+            for row in shown[name].to_dict("records")
+        ]
+        return {"count": len(groups[name]), "rows": rows}
 
-    cells = test.groupby([LABEL, MODEL]).size()
+    of_classes = Reliability.of_classes(test)
     return {
-        "confusion": [[label, answer, int(rows)] for (label, answer), rows in cells.items()],
+        **layout.confusions(cells_of(test, LABEL, MODEL)),
         **{name: listed(name) for name in groups},
         "reliability": Reliability.of(test).curves(),
+        **({"class_reliability": of_classes.curves()} if of_classes else {}),
         "conflicts": _conflicts(examples, manifest.conflicts.examples),
         "sample": list(dict.fromkeys(texts[position] for position in sample)),
     }
@@ -67,7 +76,7 @@ def _conflicts(examples: epath.Path, keys: list[int]) -> list[dict[str, Any]]:
             columns = (shards.as_text(batch[name].take(places)) for name in (LABEL, TEXT))
             for key, label, text in zip(found[places].tolist(), *columns, strict=True):
                 texts.setdefault(key, shortened(text))
-                labels[key][label] += 1
+                labels[key][plain_label(label)] += 1
     kept = (key for key in keys if key in texts)  # A student keeps only a sample of the rows.
     return [{"text": texts[key], "labels": dict(labels[key].most_common())} for key in kept]
 

@@ -6,17 +6,20 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from . import charts, sure_charts, trials
-from .summary import Summary, goal_name, measure_name
+from . import charts, confusions, sure_charts, trials
+from .layouts import Layout, layout_of
+from .summary import Summary, goal_name, measure_name, score_names
 
 
 def render(summary: Summary, details: dict[str, Any] | None) -> str:
-    page = _templates().get_template("report.html")
+    layout = layout_of(summary)
+    page = _templates(layout).get_template("report.html")
     if details is None:
         return page.render(run=summary, details=None)
     return page.render(
         run=summary,
         details=details,
+        names=score_names(summary, "agreement"),
         measure=measure_name(summary),
         goal=goal_name(summary),
         trials=trials.described(summary["trials"], summary["goal"]),
@@ -26,11 +29,11 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
 
 def render_evaluation(results: Sequence[Any], details: Sequence[dict[str, Any]]) -> str:
     """The report of `evaluate`, from each version's result and details."""
-    page = _templates().get_template("evaluation.html")
+    page = _templates(layout_of(results[-1])).get_template("evaluation.html")
     return page.render(results=results, versions=list(zip(results, details, strict=True)))
 
 
-def _templates() -> Environment:
+def _templates(layout: Layout) -> Environment:
     templates = Environment(
         loader=PackageLoader(str(__package__), "."),
         autoescape=True,
@@ -42,10 +45,11 @@ def _templates() -> Environment:
         share="{:.1%}".format,
         count="{:,}".format,
         words=lambda key: key.replace("_", " "),
+        capitalised=lambda name: name[0].upper() + name[1:],
         settings=_settings,
         wrappable=_wrappable,
     )
-    templates.globals.update(charts=charts, sure_charts=sure_charts)
+    templates.globals.update(layout=layout, charts=charts, sure_charts=sure_charts, most_classes=confusions.MOST_CLASSES)
     return templates
 
 

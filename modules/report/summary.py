@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 from ..data.findings import Anomaly
 from ..data.manifest import GOLD, LABELER, TEST, Manifest
 from ..evaluation import checks
-from ..evaluation.card import Check, Goal, Provenance, Sureness, goal_of
+from ..evaluation.card import Check, Goal, Provenance, Sureness, goal_of, thresholds_of
 from ..evaluation.decision import Decision
 from ..evaluation.scores import (
     COMPARED,
@@ -20,6 +20,8 @@ from ..evaluation.scores import (
     only,
     view_name,
 )
+from ..label_sets import TaskName
+from .layouts import layout_of
 
 # Under this share of sure answers, the user is told how to get more.
 _FEW_SURE = 0.5
@@ -101,7 +103,10 @@ class Summary(TypedDict, total=False):
     model: str
     settings: dict[str, Any]
     seed: int
+    task: TaskName
     classes: list[str]
+    # With several labels a row: the probability from which each class is given.
+    thresholds: dict[str, float]
     fingerprint: str
     goal: Goal
     encoders: list[Provenance]
@@ -144,7 +149,9 @@ def summarise(
         "model": card["model"],
         "settings": card["settings"],
         "seed": card["seed"],
+        "task": manifest.task,
         "classes": card["classes"],
+        "thresholds": thresholds_of(card),
         "fingerprint": card["fingerprint"],
         "goal": goal_of(card),
         "encoders": card["encoders"],
@@ -174,16 +181,21 @@ def stopped(source: str | None, reason: str, in_service: int | None = None) -> S
 
 
 def measure_name(summary: Summary) -> str:
-    """A labeler is not the truth, so a score against its labels is never called accuracy."""
-    if not summary["labeler"]:
-        return "accuracy"
-    name = summary["labeler"]["name"]
-    return "agreement with " + _LABELERS.get(name, name)
+    return score_names(summary)["accuracy"]
 
 
 def goal_name(summary: Summary) -> str:
     """The summaries of release 0.1.0 have no goal."""
-    return "macro-F1" if summary.get("goal") == "macro_f1" else measure_name(summary)
+    return score_names(summary)[summary.get("goal", "accuracy")]
+
+
+def score_names(summary: Summary, agreement: str = "agreement with {}") -> dict[str, str]:
+    """A labeler is not the truth, so a score against its labels is never called accuracy."""
+    names = layout_of(summary).names
+    if not summary["labeler"]:
+        return names
+    labeler = summary["labeler"]["name"]
+    return names | {"accuracy": agreement.format(_LABELERS.get(labeler, labeler))}
 
 
 def _promise(rule: Sureness, test: Scores) -> Promise:

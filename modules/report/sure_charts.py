@@ -1,4 +1,4 @@
-"""The two plots of how far a model's confidence can be trusted, ready for the template."""
+"""The plots of how far a model's confidence can be trusted, ready for the template."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -54,6 +54,10 @@ def reliability(curves: Curves) -> Graph:
     )
     diagonal = _points([(0, 0), (1, 1)])
     return Graph("Reliability", "confidence", _ticks(), _points(steady), diagonal, dots)
+
+
+def class_reliability(curves: Curves) -> Graph:
+    return reliability(curves)._replace(title="Reliability of the classes", across="probability")
 
 
 def _place(x: float, y: float, span: float = 1) -> tuple[float, float]:
