@@ -13,8 +13,8 @@ from ..modules.data.training_record import SplitRecord
 from ..modules.errors import InputError
 from ..modules.evaluation import statistics
 from ..modules.evaluation.card import task_name_of, thresholds_of
-from ..modules.label_sets import TaskName, is_one_class, renamed_label, unpacked
 from ..modules.evaluation.scores import Scores
+from ..modules.label_sets import TaskName, is_one_class, renamed_label, unpacked
 from ..modules.monitoring.tally import Answers, Batch, Tally
 from ..modules.sources.labels import TruthSpellings
 from .new_rows import in_words, new_rows, sound_version

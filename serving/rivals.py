@@ -51,7 +51,11 @@ class PushedVersion:
 
     def answers(self, texts: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         labels, confidences, sure = self.model.answers(texts)
-        return np.array([renamed_label(label, self._rename) for label in labels], object), confidences, sure
+        return (
+            np.array([renamed_label(label, self._rename) for label in labels], object),
+            confidences,
+            sure,
+        )
 
     def unseen(self, texts: Iterable[str], set_digest: str | None = None) -> np.ndarray:
         """Whether it was surely not trained on each text."""

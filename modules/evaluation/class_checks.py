@@ -10,11 +10,11 @@ from ..data.training_record import Moves, destination
 from . import statistics
 from .card import Check
 from .checks import check
-from .words import listed
 from .comparison import Rival, fair_rows, without_new_classes
 from .predictions import is_right
 from .scores import MODEL
 from .settings import GateSettings
+from .words import listed
 
 # How often chance alone may make any class seem to fall. It is shared among them (Bonferroni).
 FALSE_ALARM_CHANCE = 0.025

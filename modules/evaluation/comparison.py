@@ -11,11 +11,11 @@ from ..label_sets import NO_CLASS, TaskName, packed, unpacked
 from . import statistics
 from .card import BriefScores, Check, Goal
 from .checks import check
-from .words import score_words
 from .matches import f1_lead
 from .predictions import SPLIT, is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
+from .words import score_words
 
 # A drop this unlikely between equal models is taken as real. A lucky model stays in service and
 # blocks night after night, and the best version is the luckiest of many, so 0.05 is too lax.

@@ -7,21 +7,20 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
-from ..data.manifest import GOLD, LABEL, TEST
+from ..data.manifest import GOLD, TEST
 from ..data.training_record import Moves
 from ..label_sets import TaskName, packed, renamed_label
 from . import class_checks, comparison, set_checks
 from .card import BriefScores, Check, Goal
 from .checks import check
-from .words import label_words
 from .comparison import Rival
-from .predictions import SPLIT, Model, distinct, is_right
-from .scores import DISTINCT, IN_SERVICE, MODEL, Scores, view_name
+from .predictions import SPLIT, Model, distinct
+from .scores import DISTINCT, IN_SERVICE, Scores, view_name
 from .settings import GateSettings
 from .trivial import beats_majority
+from .words import label_words
 
 _EACH_CLASS = {"single_label": class_checks.each_class, "multi_label": set_checks.each_class}
 
@@ -69,7 +68,9 @@ def must_pass(gate: GateSettings, model: Model, rename: Mapping[str, str]) -> It
     answers, _ = model.classify(list(gate.must_pass))
     for (text, named), answer in zip(gate.must_pass.items(), answers.tolist(), strict=True):
         wanted = renamed_label(packed([named] if isinstance(named, str) else named), rename)
-        message = f"{text!r} must be {label_words(wanted)}, and the model says {label_words(answer)}."
+        message = (
+            f"{text!r} must be {label_words(wanted)}, and the model says {label_words(answer)}."
+        )
         yield check("must_pass", answer == wanted, message)
 
 

@@ -35,7 +35,9 @@ def compute(
         for name, view in views.items()
     }
     measured = tfma.MEASURES[task](tables, pipeline, folder)
-    return {name: _scores(SCORINGS[task], view, measured[name], columns) for name, view in views.items()}
+    return {
+        name: _scores(SCORINGS[task], view, measured[name], columns) for name, view in views.items()
+    }
 
 
 def _to_measure(view: View, slices: list[str], min_slice_rows: int) -> pd.DataFrame:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..data.manifest import LABEL
 from ..label_sets import TaskName
-from .words import plain_label
 from . import statistics
 from .constant_answer import best_constant
 from .matches import Cells, Matches
 from .scores import ClassScores, Scores
+from .words import plain_label
 
 ANSWER, CLASS = "answer", "class"
 # The column and the value of the group that is all of the rows.

@@ -13,12 +13,12 @@ from ..data.manifest import LABEL
 from . import statistics
 from .card import Check
 from .checks import check
-from .words import listed
 from .class_checks import FALSE_ALARM_CHANCE, is_lost
 from .comparison import Rival, fair_rows
 from .matches import ClassCounts, indicators
 from .scores import MODEL
 from .settings import GateSettings
+from .words import listed
 
 
 def each_class(gate: GateSettings, split: str, rows: pd.DataFrame, rival: Rival) -> Iterator[Check]:
@@ -35,7 +35,11 @@ def each_class(gate: GateSettings, split: str, rows: pd.DataFrame, rival: Rival)
     level = FALSE_ALARM_CHANCE / (2 * len(names))
     missed, added = [], []
     for place in np.argsort(-falls, kind="stable"):
-        name, size, fell = names[place], now.labelled[place], falls[place] > whole + gate.max_class_drop
+        name, size, fell = (
+            names[place],
+            now.labelled[place],
+            falls[place] > whole + gate.max_class_drop,
+        )
         we_find, they_find, both_find = (each.found[place] for each in (now, then, both))
         chance = statistics.chance_of_wins(they_find - both_find, we_find - both_find)
         if fell and (chance < level or is_lost(ours=we_find, theirs=they_find)):

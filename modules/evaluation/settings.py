@@ -24,7 +24,8 @@ class GateSettings(Section):
     # suits the goal and the number of rows.
     tolerance: Share = 0.005
     max_drop: Share | None = None
-    # One class's recall (with several labels a row, its F1) may fall this much further than the whole, however surely.
+    # One class's recall may fall this much further than the whole, however surely. With several
+    # labels a row, its F1 may.
     max_class_drop: Share = 0.1
     # Texts and the class that each must get, or the list of exactly those that it must.
     must_pass: dict[str, str | list[str]] = Field(default_factory=dict)

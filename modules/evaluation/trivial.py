@@ -11,12 +11,12 @@ from ..label_sets import TaskName, packed
 from . import statistics
 from .card import Check, Goal
 from .checks import check
-from .words import label_words, score_words
 from .constant_answer import best_constant
 from .matches import Matches, cells_of
 from .predictions import is_right
 from .scores import MODEL
 from .settings import GateSettings
+from .words import label_words, score_words
 
 # How often a model that is of no use may pass for one that is.
 BEATS_CHANCE = 0.025

@@ -51,7 +51,8 @@ class VersionTally:
         """As a run's report has them."""
         layout = LAYOUTS[task]
         mistakes = [
-            row | {key: layout.label(row[key]) for key in ("label", "model")} for row in self.mistakes
+            row | {key: layout.label(row[key]) for key in ("label", "model")}
+            for row in self.mistakes
         ]
         wrong = sum(rows for (label, answer), rows in self.cells.items() if label != answer)
         return {

@@ -49,7 +49,9 @@ def _templates(layout: Layout) -> Environment:
         settings=_settings,
         wrappable=_wrappable,
     )
-    templates.globals.update(layout=layout, charts=charts, sure_charts=sure_charts, most_classes=confusions.MOST_CLASSES)
+    templates.globals.update(
+        layout=layout, charts=charts, sure_charts=sure_charts, most_classes=confusions.MOST_CLASSES
+    )
     return templates
 
 

@@ -6,19 +6,13 @@ import apache_beam as beam
 import numpy as np
 import pandas as pd
 import pytest
+from functools import partial
+from tables import compared, failed, rivals_of, scored, table
 from sklearn import metrics as sklearn
 from textmill.modules.evaluation import comparison, gate, metrics, near_copies, statistics, views
 from textmill.modules.evaluation.comparison import Rival
 from textmill.modules.evaluation.settings import GateSettings
 from textmill.pipeline.beam_options import beam_options
-
-
-def table(labels, model, **more):
-    columns = {"split": "test", "labeler": "", "slice_0": "all"}
-    columns |= {"confidence": 0.9, "sure": True}
-    columns |= {"unseen_by_in_service": True, "unseen_by_best": True}
-    columns |= {"key": range(len(labels)), "position": range(len(labels))}
-    return pd.DataFrame(columns | {"label": labels, "model": model} | more)
 
 
 def wrong_on(rows, labels):
@@ -27,32 +21,11 @@ def wrong_on(rows, labels):
 
 @pytest.fixture
 def score(tmp_path):
-    def compute(rows, rival=None, near=None):
-        pipeline = beam.Pipeline(argv=beam_options((), None))
-        return metrics.compute(
-            views.views(rows, rival, near or {}), ["region"], 50, pipeline, str(tmp_path)
-        )
-
-    return compute
-
-
-def failed(checks):
-    return {check["name"]: check["message"] for check in checks if not check["passed"]}
+    return partial(scored, tmp_path)
 
 
 def failures(rows, scores, rivals=None, goal="accuracy", **settings):
     return failed(gate.judge(GateSettings(**settings), goal, rows, scores, rivals or gate.Rivals()))
-
-
-def rivals_of(rows, new=(), **versions):
-    shared = frozenset(rows["label"]) - set(new)
-    versions = versions or {"in_service": 1}
-    return gate.Rivals({c: Rival(c, n, shared, frozenset(new)) for c, n in versions.items()})
-
-
-def compared(rows, rivals=None, goal="accuracy", **settings):
-    rivals = rivals or rivals_of(rows)
-    return list(gate.against_rivals(GateSettings(**settings), goal, "test", rows, rivals))
 
 
 @pytest.mark.parametrize("classes", [["no", "yes"], ["01", "1", "é NA"]])
