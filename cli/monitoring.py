@@ -3,9 +3,11 @@
 import json
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from ..modules.report.layouts import layout_of
 from ..modules.terminal import chatter_to
 from ..pipeline import monitoring
 from ..serving.drift import Drift
@@ -13,7 +15,7 @@ from ..serving.evaluation import Evaluation
 from ..serving.new_rows import in_words
 from .main import DONE, DRIFTED
 from .options import config_from
-from .results import Line, shown, table, titled
+from .results import Line, shown, table, titled, with_interval
 
 _STRANGEST_SHOWN, _CHARACTERS_SHOWN = 5, 100
 
@@ -35,21 +37,22 @@ def _evaluated(results: list[Evaluation]) -> Iterator[Line]:
     newest = results[-1]
     yield "Data", newest["source"]
     yield "Rows", f"{newest['rows']:,} scored{_left_out(newest['left_out'])}"
-    heading = ("version", "model", "accuracy", "macro-F1", "sure", "of those right", "")
+    layout = layout_of(newest)
+    heading = ("version", "model", *layout.names.values(), "sure", "of those right", "")
     yield from titled("Scores", table([heading, *map(_scores, results)]))
-    yield "", f"commonest class {newest['majority_accuracy']:.1%}"
+    yield "", f"{layout.trivial} {layout.trivial_score(newest):.1%}"
     yield from titled("Compared", [line for each in results if (line := each["comparison"])])
     yield from titled("Notes", list(dict.fromkeys(n for each in results for n in each["notes"])))
     yield "Report", newest["report"]
 
 
-def _scores(result: Evaluation) -> tuple[str, ...]:
-    (low, high), sure = result["accuracy_interval"], result["sure"]
+def _scores(result: Mapping[str, Any]) -> tuple[str, ...]:
+    (lead, *others), sure = layout_of(result).names, result["sure"]
     return (
         str(result["version"]),
         result["model"],
-        f"{result['accuracy']:.1%} ({low:.1%} to {high:.1%})",
-        f"{result['macro_f1']:.1%}",
+        with_interval(result, lead),
+        *(f"{result[key]:.1%}" for key in others),
         f"{sure['share']:.1%}" if sure else "-",
         f"{sure['precision']:.1%}" if sure and sure["rows"] else "-",
         "in service" if result["in_service"] else "",

@@ -134,14 +134,9 @@ def _scores(summary: Summary) -> Iterator[Line]:
     if gold := summary["gold"]:
         yield "Gold", _score(layout, gold) + f", on {gold['rows']:,} rows labelled by people"
         if (labeler := gold["labeler"]) and (model := gold["where_labeler_answers"]):
-            yield (
-                "",
-                (
-                    f"on the {labeler['coverage']:.1%} that the labeler answers: "
-                    f"labeler {labeler[lead]:.1%}, "
-                    f"model {model[lead]:.1%}"
-                ),
-            )
+            theirs, ours = (layout.lead_score(each) for each in (labeler, model))
+            rows = f"on the {labeler['coverage']:.1%} that the labeler answers"
+            yield "", f"{rows}: labeler {theirs:.1%}, model {ours:.1%}"
 
 
 def _sure(summary: Summary) -> Iterator[Line]:

@@ -1,11 +1,14 @@
 """The report as the kinds of artifact that Kubeflow's and Vertex AI's own pages draw."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from etils import epath
 
+from ..modules.evaluation.words import F1_NAMES
 from ..modules.report import files
-from ..modules.report.summary import Summary, measure_name
+from ..modules.report.layouts import layout_of
+from ..modules.report.summary import Summary, score_names
 
 SCORES, CONFUSION, PAGE = "scores", "confusion", "page"
 OUTPUTS = {SCORES: "system.Metrics", CONFUSION: "system.ClassificationMetrics", PAGE: "system.HTML"}
@@ -19,21 +22,23 @@ def publish(report: epath.Path, page: epath.Path) -> dict[str, dict[str, Any]]:
     page.write_bytes((report / files.PAGE).read_bytes())
     return {
         SCORES: scores(summary),
-        CONFUSION: confusion(details["confusion"]),
+        # Several labels a row have no matrix. The page has what suits them.
+        CONFUSION: confusion(details["confusion"]) if "confusion" in details else {},
         PAGE: {"display_name": f"report ({summary['verdict']})"},
     }
 
 
 def scores(summary: Summary) -> dict[str, Any]:
-    test, in_service, gold = summary["test"], summary["in_service"], summary["gold"]
+    test: Mapping[str, Any] = summary["test"]
+    layout, in_service, gold = layout_of(summary), summary["in_service"], summary["gold"]
+    names = score_names(summary) | {key: key for key in F1_NAMES if key in test}
     values = {
         **{key: summary[key] for key in ("verdict", "reason", "version", "model")},
-        measure_name(summary).replace(" ", "_"): test["accuracy"],
-        "macro_f1": test["macro_f1"],
-        "commonest_class_share": test["majority_accuracy"],
+        **{name.replace(" ", "_"): test[key] for key, name in names.items()},
+        layout.trivial_metric: layout.trivial_score(test),
         "test_rows": test["rows"],
-        "model_in_service": in_service["accuracy"] if in_service else None,
-        "gold_accuracy": gold["accuracy"] if gold else None,
+        "model_in_service": layout.lead_score(in_service) if in_service else None,
+        f"gold_{layout.lead}": layout.lead_score(gold) if gold else None,
     }
     # The launcher fails on a null.
     return {key: value for key, value in values.items() if value is not None}

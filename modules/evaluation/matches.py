@@ -1,10 +1,11 @@
 """How answers match labels class by class, whether a row has one class or several."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from ..label_sets import unpacked
@@ -41,7 +42,7 @@ class ClassCounts(NamedTuple):
 class Matches:
     """Three tables of 0 and 1, with a row for each of `names` and a column for each pair."""
 
-    def __init__(self, labels: Sequence[str], answers: Sequence[str]) -> None:
+    def __init__(self, labels: ArrayLike, answers: ArrayLike) -> None:
         (self.labelled, self.answered), self.names = indicators(labels, answers)
         self.found = self.labelled * self.answered
 
@@ -62,7 +63,7 @@ class Matches:
         return np.quantile(scores, [0.025, 0.975]).tolist()
 
 
-def indicators(*columns: Sequence[str]) -> tuple[list[csr_array], list[str]]:
+def indicators(*columns: ArrayLike) -> tuple[list[csr_array], list[str]]:
     """Each column of labels as a table of classes by rows, and the classes' names."""
     joined = np.concatenate([np.asarray(column, object) for column in columns])
     numbers, labels = pd.factorize(joined)

@@ -11,8 +11,10 @@ from . import confusions
 class Layout(NamedTuple):
     # The headline scores' names by their keys, the leading one first.
     names: dict[str, str]
-    # The model that does not read the text: its name, and the keys of its scores by ours.
+    # The model that does not read the text: its name in words and among Kubeflow's metrics, and the
+    # keys of its scores by ours.
     trivial: str
+    trivial_metric: str
     trivial_keys: dict[str, str]
     # The template with the macros `classes`, `label` and `trivial`.
     template: str
@@ -24,6 +26,9 @@ class Layout(NamedTuple):
     def lead(self) -> str:
         return next(iter(self.names))
 
+    def lead_score(self, scores: Mapping[str, Any]) -> float:
+        return scores[self.lead]
+
     def trivial_score(self, scores: Mapping[str, Any]) -> float:
         return scores[self.trivial_keys[self.lead]]
 
@@ -32,6 +37,7 @@ LAYOUTS: dict[TaskName, Layout] = {
     "single_label": Layout(
         names={"accuracy": "accuracy", "macro_f1": F1_NAMES["macro_f1"]},
         trivial="commonest class",
+        trivial_metric="commonest_class_share",
         trivial_keys={"accuracy": "majority_accuracy"},
         template="one_label.html",
         # The version in service may give several.
@@ -41,6 +47,7 @@ LAYOUTS: dict[TaskName, Layout] = {
     "multi_label": Layout(
         names={**F1_NAMES, "accuracy": "exact match"},
         trivial="best constant answer",
+        trivial_metric="constant_micro_f1",
         trivial_keys={
             "micro_f1": "constant_micro_f1",
             "macro_f1": "constant_macro_f1",

@@ -1,18 +1,16 @@
 """TFMA's scores and the gate's verdicts, on tables of predictions made by hand."""
 
 from collections import Counter
+from functools import partial
 
-import apache_beam as beam
 import numpy as np
 import pandas as pd
 import pytest
-from functools import partial
-from tables import compared, failed, rivals_of, scored, table
+from prediction_tables import compared, failed, rivals_of, scored, table
 from sklearn import metrics as sklearn
-from textmill.modules.evaluation import comparison, gate, metrics, near_copies, statistics, views
+from textmill.modules.evaluation import comparison, gate, near_copies, statistics, views
 from textmill.modules.evaluation.comparison import Rival
 from textmill.modules.evaluation.settings import GateSettings
-from textmill.pipeline.beam_options import beam_options
 
 
 def wrong_on(rows, labels):

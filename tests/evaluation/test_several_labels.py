@@ -1,14 +1,13 @@
 """TFMA's scores and the gate's verdicts, where a row has any number of labels."""
 
 import json
-from collections import Counter
 from itertools import combinations, compress
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from prediction_tables import compared, failed, rivals_of, scored, table
 from sklearn import metrics as sklearn
-from tables import compared, failed, rivals_of, scored, table
 from textmill.modules.evaluation import gate
 from textmill.modules.evaluation.constant_answer import best_constant
 from textmill.modules.evaluation.matches import cells_of
@@ -75,7 +74,9 @@ def test_the_scores_are_scikit_learns(measured, by):
         assert scores[f"{key}_interval"][0] < scores[key] < scores[f"{key}_interval"][1]
     assert list(scores["classes"]) == NAMES
     counts = sklearn.multilabel_confusion_matrix(flags, answers)
-    for (name, found), [[_, added], [_, right]] in zip(scores["classes"].items(), counts, strict=True):
+    for (name, found), [[_, added], [_, right]] in zip(
+        scores["classes"].items(), counts, strict=True
+    ):
         theirs = [expected[name][key] for key in ("support", "precision", "recall", "f1-score")]
         assert list(found.values()) == pytest.approx([*theirs, right, added])
     assert "u001f" not in json.dumps(scores)
@@ -88,7 +89,11 @@ def test_each_slice_has_its_scores(measured):
         rows = (measured.rows["slice_0"] == value).to_numpy()
         both = measured.flags[rows], measured.answers[rows]
         micro = sklearn.f1_score(*both, average="micro", zero_division=0)
-        expected = {"rows": rows.sum(), "accuracy": sklearn.accuracy_score(*both), "micro_f1": micro}
+        expected = {
+            "rows": rows.sum(),
+            "accuracy": sklearn.accuracy_score(*both),
+            "micro_f1": micro,
+        }
         assert found == pytest.approx(expected)
 
 
@@ -97,7 +102,9 @@ def test_the_floor_on_micro_f1(measured):
 
     def failures(floor):
         settings, rows = GateSettings(min_micro_f1=floor), measured.rows
-        return failed(gate.judge(settings, "micro_f1", rows, measured.scores, gate.Rivals(), (), TASK))
+        return failed(
+            gate.judge(settings, "micro_f1", rows, measured.scores, gate.Rivals(), (), TASK)
+        )
 
     assert not failures(micro - 0.001)
     assert f"micro-F1 is {micro:.2%}, below" in failures(micro + 0.001)["test_min_micro_f1"]
@@ -133,7 +140,10 @@ def test_only_a_model_that_reads_the_text_beats_the_trivial_one(goal):
 def test_the_message_names_the_constant_set():
     flags = np.array([[1, 1, 0]] * 40 + [[1, 0, 1]] * 10, bool)
     said = beats(flags, flags, "micro_f1")["message"]
-    assert "micro-F1 of 100.0% on 50 test rows clearly beats the 90.0% of always answering 'a' + 'b'" in said
+    assert (
+        "micro-F1 of 100.0% on 50 test rows clearly beats the 90.0% of always answering 'a' + 'b'"
+        in said
+    )
 
 
 @pytest.mark.parametrize("goal", ["micro_f1", "macro_f1"])

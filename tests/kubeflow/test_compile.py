@@ -39,6 +39,7 @@ def test_the_config_gives_the_run_parameters_their_defaults(compiled):
         "address": "tfds:reddit",
         "limit": 500,
         "min_accuracy": 0.8,
+        "min_micro_f1": 0,
         "min_macro_f1": 0,
         "min_recall": 0,
         "min_slice_accuracy": 0,

@@ -18,4 +18,5 @@ def test_a_weak_class_comes_first_with_its_mistakes_and_an_untested_one_last():
 def test_a_cell_is_shaded_by_its_share_of_the_label():
     confusion = charts.confusion(["a", "b", "c", "weak"], COUNTS)
     assert confusion.cells["weak", "b"] == (5, 0.5)
-    assert (confusion.commonest[0], confusion.wrong_pairs) == (("weak", "b", 5), 3)
+    mistakes = charts.commonest_mistakes(COUNTS)
+    assert (mistakes[0], len(mistakes)) == (("weak", "b", 5), 3)
