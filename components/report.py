@@ -62,7 +62,7 @@ def _write_sheets(
     sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"])
     counts["suspects"] = {
         "checked": checked["rows"],
-        "unchecked": manifest.class_counts(*SPLITS).total() - checked["rows"],
+        "unchecked": manifest.rows(*SPLITS) - checked["rows"],
         "estimated_wrong": round(checked["wrong_share"] * checked["rows"]),
         "listed": len(checked["suspects"]),
     }

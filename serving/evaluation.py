@@ -14,7 +14,7 @@ from ..modules.errors import InputError
 from ..modules.evaluation import statistics
 from ..modules.evaluation.card import task_name_of, thresholds_of
 from ..modules.evaluation.scores import Scores
-from ..modules.label_sets import TaskName, is_one_class, renamed_label, unpacked
+from ..modules.label_sets import TaskName, renamed_label, unpacked
 from ..modules.monitoring.tally import Answers, Batch, Tally
 from ..modules.sources.labels import TruthSpellings
 from .new_rows import in_words, new_rows, sound_version
@@ -51,7 +51,10 @@ def evaluate(
         raise InputError(f"There is no version {min(missing)}. There are {complete}.")
     rename = _todays_names(versions, numbers, data.rename)
     pushed = [sound_version(versions, number, rename) for number in numbers]
-    label = pushed[-1].card["data"].get("label_columns", [])
+    task, newest = _task(pushed), pushed[-1].card["data"]
+    label, separator = newest.get("label_columns", []), newest.get("label_separator")
+    reading = {"task": task, "label_separator": data.label_separator or separator}
+    data = data.model_copy(update=reading)
     notes, rows = sources.open_for_model(data, _text_columns(pushed, data), label)
 
     left_out: Counter[str] = Counter()
@@ -61,7 +64,6 @@ def evaluate(
             f"{data.address} has no row to score ({in_words(left_out)}). Give labelled rows that "
             "were not trained on."
         )
-    task = _task(pushed, tally)
     results: list[Evaluation] = []
     for version in pushed:
         scores, card = tally.scores(version.number, task), version.card
@@ -159,11 +161,10 @@ def _tally(batches: Iterator[Batch], pushed: list[PushedVersion], left_out: Coun
     return whole
 
 
-def _task(pushed: list[PushedVersion], tally: Tally) -> TaskName:
-    """Sets are scored if any version gives them, or any row has one."""
-    labels = (label for label, _ in tally.versions[pushed[0].number].cells)
-    gives_sets = any(task_name_of(each.card) == "multi_label" for each in pushed)
-    return "multi_label" if gives_sets or not all(map(is_one_class, labels)) else "single_label"
+def _task(pushed: list[PushedVersion]) -> TaskName:
+    """One label is a set of one, so versions of both tasks are scored on sets."""
+    tasks = {task_name_of(each.card) for each in pushed}
+    return tasks.pop() if len(tasks) == 1 else "multi_label"
 
 
 def _comparison(tally: Tally, version: int) -> str | None:

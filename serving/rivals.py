@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..modules.evaluation.card import task_name_of
 from ..modules.evaluation.comparison import Rival
 from ..modules.evaluation.gate import Rivals
 from ..modules.evaluation.scores import BEST, IN_SERVICE
-from ..modules.label_sets import renamed_label
+from ..modules.label_sets import NO_CLASS, renamed_label, unpacked
 from .classifier import Classifier
 from .versions import EXTRAS, Versions
 
@@ -72,10 +73,10 @@ class PushedVersion:
         went_to = self._destinations(self.moves(examples, manifest), names)
         if unexplained := [name for name in names if name not in went_to]:
             # It has no record, or today's texts are other ones. Its answers tell the same.
-            rows = manifest.class_counts(*SPLITS).total()
+            rows = manifest.rows(*SPLITS)
             texts, labels = sample(split_files(examples, SPLITS), rows, _ROWS_TRACED)
             answers, _ = self.classify(texts)
-            went_to |= self._destinations(Counter(zip(answers, labels, strict=True)), unexplained)
+            went_to |= self._destinations(_by_class(answers, labels), unexplained)
         return went_to
 
     def _destinations(self, moves: Moves, names: list[str]) -> dict[str, str]:
@@ -88,6 +89,16 @@ class PushedVersion:
             if (moved := destination(moves, name)) and moved[1] >= expected / 3:
                 went_to[name] = moved[0]
         return went_to
+
+
+def _by_class(answers: Iterable[str], labels: Iterable[str]) -> Moves:
+    """What became of each class that was answered: it is in the label, or others are instead."""
+    moves: Moves = Counter()
+    for answer, label in zip(answers, labels, strict=True):
+        before, now = set(unpacked(answer)), set(unpacked(label))
+        moves.update((name, name) for name in before & now)
+        moves.update(product(before - now, now - before or [NO_CLASS]))
+    return moves
 
 
 def load_rivals(

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..data.manifest import LABEL
 from ..data.training_record import Moves, destination
+from ..label_sets import unpacked
 from . import statistics
 from .card import Check
 from .checks import check
@@ -82,10 +84,15 @@ def labels_kept(moves: Moves, rows: pd.DataFrame, rival: Rival) -> Iterator[Chec
     for name in sorted({was for was, now in moves if was != now} & rival.shared):
         if (moved := destination(moves, name)) and moved[1] >= _FEWEST_RELABELLED:
             now, count, of = moved
-            labels = rows[LABEL][rows[rival.column] == name]
-            kept_in_test = (labels == name).sum() > _KEPT_ODDS * (labels == now).sum()
+            labels = rows[LABEL][_has(rows[rival.column], name)]
+            kept = _has(labels, name)
+            kept_in_test = kept.sum() > _KEPT_ODDS * (_has(labels, now) & ~kept).sum()
             if now in rival.shared and not kept_in_test:
                 parts.append(f"{count:,} of {of:,} from {name!r} to {now!r}")
     if parts:
         message = f"Texts that {rival}, was trained on have changed class: {listed(parts)}."
         yield check("labels_kept", False, message)
+
+
+def _has(labels: pd.Series, name: str) -> np.ndarray:
+    return np.array([name in unpacked(label) for label in labels], bool)

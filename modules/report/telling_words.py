@@ -11,7 +11,9 @@ def telling_words(
     words: Sequence[str], classes: list[str], logits: Callable[[Sequence[str]], np.ndarray]
 ) -> dict[str, list[str]]:
     scores = logits(words)
-    runner_up, winner = np.sort(scores, axis=1)[:, -2:].T
+    # With several labels a row there may be only one class, and so no runner-up.
+    padded = np.pad(scores, [(0, 0), (1, 0)], constant_values=scores.min(initial=0))
+    runner_up, winner = np.sort(padded, axis=1)[:, -2:].T
     ranked = np.argsort(runner_up - winner, kind="stable")
     answers = scores.argmax(1)[ranked]
     return {
