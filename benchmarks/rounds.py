@@ -5,10 +5,11 @@ import pandas as pd
 from scipy.special import softmax
 from textmill.modules.models.encoder import defaults, hub, transformer
 from textmill.modules.models.encoder.family import Encoder
-from textmill.modules.models.encoder.head import Head, Regression
+from textmill.modules.models.encoder.head import Examples, Head, Regression
 from textmill.modules.models.encoder.self_training import with_guessed_rows
 from textmill.modules.review import next_rows
-from textmill.modules.tasks.calibration import HeldOutLogits
+from textmill.modules.tasks import SingleLabel
+from textmill.modules.tasks.temperature import temperature_of
 
 from .harness import Bench, read_jsonl
 
@@ -38,7 +39,7 @@ class Labelling:
         order = np.random.default_rng(seed).permutation(self.train)
         known, scores = order[:start], []
         for _ in range(rounds + 1):
-            head = self._head(self.vectors[known], self.labels[known])
+            head = self._head(self._examples(known))
             scores.append(self._accuracy(head))
             pool, picked = order[~np.isin(order, known)][:_POOL], range(next_rows.ROWS)
             if chooses:
@@ -49,18 +50,19 @@ class Labelling:
 
     def self_trained(self, seed: int, start: int) -> float:
         known, rest = np.split(np.random.default_rng(seed).permutation(self.train), [start])
-        given = self.vectors[known], self.labels[known]
-        rows = with_guessed_rows(*given, self.vectors[rest[:_SELF_TRAINED]], self.weights, 0)
-        return self._accuracy(self._head(*rows))
+        rows = with_guessed_rows(self._examples(known), self.vectors[rest[:_SELF_TRAINED]], 0)
+        return self._accuracy(self._head(rows))
 
-    def _head(self, vectors: np.ndarray, labels: np.ndarray) -> Head:
-        return Regression(vectors, labels, self.weights, 0).head(Encoder().penalty)
+    def _examples(self, rows: np.ndarray) -> Examples:
+        return Examples(self.vectors[rows], self.labels[rows], SingleLabel(), self.weights)
+
+    def _head(self, examples: Examples) -> Head:
+        return Regression(examples, 0).head(Encoder().penalty)
 
     def _accuracy(self, head: Head) -> float:
         return np.mean(head.score(self.vectors[self.test]).argmax(1) == self.labels[self.test])
 
     def _temperature(self, known: np.ndarray) -> float:
         held_out, rest = known[::5], np.delete(known, slice(None, None, 5))
-        logits = self._head(self.vectors[rest], self.labels[rest]).score(self.vectors[held_out])
-        scored = HeldOutLogits(logits, self.labels[held_out])
-        return scored.calibration(self.weights, "accuracy").temperature
+        logits = self._head(self._examples(rest)).score(self.vectors[held_out])
+        return temperature_of(logits, self.labels[held_out])

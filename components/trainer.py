@@ -45,10 +45,13 @@ class Executor(executor.GenericExecutor):
         )
         # The validation rows had no part in the vocabulary.
         familiarity = Familiarity.of(len(train.graph.words), validation.batches())
-        sure = SureRule.fit(*held_out, config["precision"], familiarity)
+        decision = train.task.decision(held_out, family.calibration)
+        sure = SureRule.fit(decision, held_out, config["precision"], familiarity)
 
         served = path_utils.serving_model_dir(str(folder(outputs, "model")))
-        trained = Trained(family, config["seed"], goal, train.classes, predictor, sure)
+        trained = Trained(
+            family, config["seed"], goal, train.task.name, train.classes, predictor, decision, sure
+        )
         export(trained, epath.Path(served))
         logs = folder(outputs, "model_run")
         write_json(logs / TRAINING, {"curve": curve, **family.coverage(validation)})

@@ -10,9 +10,9 @@ def precompile() -> None:
     label_texts(LabelerSettings(), ["good"])
     shapes = [(3, 2), (2, 2), (2,), (2, 1), (1,)]
     weights = [np.ones(shape, np.float32) for shape in shapes]
-    state = KernelState(weights, learning_rate=0.001, batch_size=1, class_weights=np.ones(2))
+    state = KernelState(weights, learning_rate=0.001, batch_size=1, softmax=False)
     one = np.ones(1, np.int32)
-    state.train(one, np.arange(2), one)
+    state.train(one, np.arange(2), one, one)
     state.keras_weights()
 
 

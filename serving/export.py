@@ -11,10 +11,11 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 from ..modules.data.manifest import digest
 from ..modules.evaluation.card import Goal, ModelCard
+from ..modules.label_sets import TaskName
 from ..modules.models import Family
 from ..modules.models.predictor import Predictor, Texts
-from ..modules.tasks import single_label
 from ..modules.tasks.sureness import SureRule
+from ..modules.tasks.task import Decision
 from . import contract
 
 # Made up, since the folder may be shared. One is not ASCII, to warm that path too.
@@ -25,8 +26,10 @@ class Trained(NamedTuple):
     family: Family
     seed: int
     goal: Goal
+    task: TaskName
     classes: list[str]
     predictor: Predictor
+    decision: Decision
     sure: SureRule
 
 
@@ -57,9 +60,9 @@ def _signatures(trained: Trained) -> dict[str, Any]:
     def everything(text: tf.Tensor) -> dict[str, tf.Tensor]:
         texts = Texts(text, predictor.graph)
         logits = tf.ensure_shape(predictor.logits(texts), [None, len(classes)])
-        answer = single_label.decide(logits, classes)
+        answer = trained.decision(logits, classes)
         return answer | {
-            "sure": sure(logits, answer["confidence"], texts.tokens),
+            "sure": sure(trained.decision.evidence(logits), answer["confidence"], texts.tokens),
             "classes": tf.tile([classes], [tf.size(text), 1]),
             "logits": logits,
         }
@@ -93,17 +96,19 @@ def _signatures(trained: Trained) -> dict[str, Any]:
 
 
 def _card(trained: Trained) -> ModelCard:
-    family, seed, goal, classes, predictor, sure = trained
+    family, seed, goal, task, classes, predictor, decision, sure = trained
     settings = family.model_dump(mode="json")
     return {
         "format": contract.CARD_FORMAT,
         # Equal for two exports that answer alike, whichever run made them.
-        "fingerprint": digest(classes, settings, sure, predictor.fingerprint),
+        "fingerprint": digest(classes, settings, decision, sure, predictor.fingerprint),
         "model": family.name,
         "settings": settings,
         "seed": seed,
         "classes": classes,
         "goal": goal,
+        "task": task,
+        **decision.card,  # type: ignore[typeddict-item]
         "encoders": predictor.encoders,
         "sure": {
             "precision": sure.precision,

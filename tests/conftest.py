@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pytest
 import tiny_encoder
-from made_up import SECRET, tickets, write_csv
+from made_up import SECRET, tagged_tickets, tickets, write_csv, write_jsonl
 
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
 # No test finds a pretrained encoder unless it asks `real_encoder` for one.
@@ -81,7 +81,8 @@ class Pushed(NamedTuple):
 @pytest.fixture(scope="session")
 def pushed(tmp_path_factory, encoder_folder):
     """`pushed(family)` is that family's model from a real run on made-up tickets. Copy it to
-    change it. The runs share a workspace, and so the steps before the Tuner."""
+    change it. The runs share a workspace, and so the steps before the Tuner.
+    `pushed("svm/tags")` has several labels a row."""
     from textmill.modules.data import shards
     from textmill.modules.evaluation import predictions
     from textmill.pipeline import Config, artifacts, run
@@ -91,6 +92,7 @@ def pushed(tmp_path_factory, encoder_folder):
     for row in rows[:2]:
         row["body"] += f" {SECRET}"
     data = write_csv(root / "tickets.csv", rows)
+    tagged = write_jsonl(root / "tagged.jsonl", tagged_tickets(900, noise=0.005))
     workspace = root / "workspace"
     settings = {
         "embedding": {"bigrams": 500, "learning_rate": 0.01},
@@ -109,6 +111,8 @@ def pushed(tmp_path_factory, encoder_folder):
             "settings": settings.get(family, {}),
         }
         columns = {"address": str(data), "text": "body", "label": "team", "slices": "region"}
+        if family.endswith("/tags"):
+            columns |= {"address": str(tagged), "label": "teams"}
         summary = run(Config(data=columns, model=model, workspace=workspace))
         folder = root / family.replace("/", "-") / "1"
         folder.parent.mkdir()

@@ -7,7 +7,10 @@ import tensorflow as tf
 from etils import epath
 from textmill.modules.data import shards
 from textmill.modules.data.manifest import digest
+from textmill.modules.data.splitting import key_numbers, text_key
+from textmill.modules.label_sets import packed, unpacked
 from textmill.modules.models.family import Fitting
+from textmill.modules.tasks import TASKS
 from textmill.modules.text import tokeniser
 from textmill.modules.text.corpus import Corpus
 from textmill.modules.text.tokens import Tokens
@@ -39,18 +42,25 @@ def corpora(folder, *parts):
     """A corpus for each list of tickets. The first gives the vocabulary."""
     seen = Counter(word for row in words_of([row["body"] for row in parts[0]]) for word in row)
     graph = Graph([word for word, _ in seen.most_common()])
-    classes = sorted({row["team"] for rows in parts for row in rows})
+    labels = [
+        [packed(row["teams"]) if "teams" in row else row["team"] for row in rows] for rows in parts
+    ]
+    classes = sorted({name for part in labels for label in part for name in unpacked(label)})
+    task = TASKS["multi_label" if "teams" in parts[0][0] else "single_label"]
     made = []
     for number, rows in enumerate(parts):
         texts = [row["body"] for row in rows]
         tokens = graph(tf.constant(texts))
         batch = {
             "ids": shards.lists(pa.array(tokens.ids.numpy(), pa.int32()), tokens.row_splits()),
+            "key": shards.lists(
+                pa.array(key_numbers(list(map(text_key, texts)))), range(len(rows) + 1)
+            ),
             "text": shards.strings(texts),
-            "label": shards.strings([row["team"] for row in rows]),
+            "label": shards.strings(labels[number]),
         }
         shards.write(path := epath.Path(folder) / f"{number}.parquet", [batch])
-        made.append(Corpus([path], classes, graph, lineage=digest(parts)))
+        made.append(Corpus([path], classes, graph, digest(parts), task))
     return made
 
 

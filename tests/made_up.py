@@ -1,6 +1,7 @@
 """Made-up support tickets, whose team a small model can learn from a few hundred rows."""
 
 import csv
+import json
 import random
 
 TOPICS = {
@@ -30,4 +31,23 @@ def write_csv(path, rows):
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
+    return path
+
+
+def tagged_tickets(count=600, *, seed=0, noise=0.0):
+    """Each is for none, one or two `teams`. `noise` is the chance that a team's tag is flipped."""
+    rng = random.Random(seed)
+    rows = []
+    for _ in range(count):
+        teams = rng.sample(list(TOPICS), rng.choice([0, 1, 1, 1, 2, 2]))
+        words = [word for team in teams for word in rng.choices(TOPICS[team].split(), k=3)]
+        words += rng.choices(FILLER.split(), k=6)
+        rng.shuffle(words)
+        tags = [team for team in TOPICS if (team in teams) != (rng.random() < noise)]
+        rows.append({"body": " ".join(words), "teams": tags, "region": rng.choice(["eu", "us"])})
+    return rows
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path

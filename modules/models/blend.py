@@ -6,7 +6,7 @@ that is confident enough, so its answer depends on nothing else in its batch.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,7 +27,9 @@ class Stage(Section):
     settings: dict[str, Any]
     # One for this member and for each before it.
     weights: tuple[float, ...]
-    # A text leaves here if its best class leads the next by this much. None lets none leave.
+    # What is added to their weighted sum.
+    shift: float = 0.0
+    # A text leaves here if its scores are this far from another answer. None lets none leave.
     margin: float | None = None
 
     @property
@@ -56,7 +58,7 @@ class Blend(Family):
         for stage in self.stages:
             *_, last = stage.member.fit(fitting)
             # The weights were fitted to each member's calibrated scores.
-            members.append(last.predictor().divided_by(stage.member.temperature))
+            members.append(last.predictor().calibrated(stage.member.calibration))
         cascade = self._joined(members, fitting.train)
         # The training scores are the last member's.
         yield Checkpoint(last.loss, last.accuracy, None, lambda: cascade)
@@ -64,10 +66,14 @@ class Blend(Family):
     def _joined(self, members: list[Predictor], corpus: Corpus) -> Predictor:
         from .predictor import Predictor
 
-        offsets = self.class_offsets(corpus)
+        offsets = self.calibration.offsets(corpus.rarity)
+
+        def margins(logits: tf.Tensor) -> tf.Tensor:
+            return corpus.task.margins(logits + offsets)
+
         return Predictor(
             corpus.graph,
-            partial(_cascade, self.stages, members, offsets, []),
+            partial(_cascade, self.stages, members, margins, []),
             # Two members may share an encoder.
             list({id(x): x for member in members for x in member.variables}.values()),
             [resource for member in members for resource in member.resources],
@@ -84,27 +90,26 @@ def family_of(name: str, settings: dict[str, Any]) -> Family:
 def _cascade(
     stages: tuple[Stage, ...],
     members: list[Predictor],
-    offsets: Any,
+    margins: Callable[[tf.Tensor], tf.Tensor],
     earlier: list[tf.Tensor],
     texts: Texts,
 ) -> tf.Tensor:
     """The logits of `texts`, given those of the `earlier` members."""
     import tensorflow as tf
 
-    from ..tasks.single_label import margins
-
     stage = stages[len(earlier)]
     known = [*earlier, members[len(earlier)].logits(texts)]
     logits = tf.add_n([weight * part for weight, part in zip(stage.weights, known, strict=True)])
+    logits += stage.shift
     if len(known) == len(stages):
         return logits
     if stage.margin is None:
-        return _cascade(stages, members, offsets, known, texts)
-    unsure = tf.where(margins(logits + offsets) < stage.margin)
+        return _cascade(stages, members, margins, known, texts)
+    unsure = tf.where(margins(logits) < stage.margin)
 
     def with_later_stages() -> tf.Tensor:
         *theirs, raw = (tf.gather_nd(part, unsure) for part in (*known, texts.raw))
-        later = _cascade(stages, members, offsets, theirs, replace(texts, raw=raw))
+        later = _cascade(stages, members, margins, theirs, replace(texts, raw=raw))
         return tf.tensor_scatter_nd_update(logits, unsure, later)
 
     return tf.cond(tf.size(unsure) > 0, with_later_stages, lambda: logits)

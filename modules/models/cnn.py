@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import tensorflow as tf
     import tf_keras as keras
 
+    from ..tasks.task import OutputLayer
     from ..text.corpus import Corpus
     from ..text.tokens import Tokens
     from ..text.words import WordReader
@@ -54,7 +55,7 @@ class Cnn(Network):
         length = self.length or int(np.clip(np.percentile(corpus.lengths, 95), 8, 256))
         return self._reader(corpus, self.vocabulary, length)
 
-    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+    def build(self, reader: WordReader, outputs: OutputLayer, seed: int) -> keras.Model:
         import tf_keras as keras
         from tf_keras import layers
 
@@ -73,7 +74,7 @@ class Cnn(Network):
         joined = layers.Concatenate(axis=1)([pool(convolve(size, words)) for size in FILTER_SIZES])
         first = pool(layers.Dropout(self.dropout)(convolve(5, joined)))
         second = layers.GlobalMaxPooling1D()(layers.Dropout(self.dropout)(convolve(5, first)))
-        return keras.Model(ids, output_layer(classes, seed)(layers.Dense(128, "relu")(second)))
+        return keras.Model(ids, output_layer(outputs, seed)(layers.Dense(128, "relu")(second)))
 
     def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
         from .network.layers import padded

@@ -5,21 +5,24 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import FiniteFloat, PositiveFloat
+from pydantic import Field, FiniteFloat, PositiveFloat
 
 from ..data.manifest import TRAIN, VALIDATION, Manifest
+from ..label_sets import TaskName
 from ..section import Section
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from ..tasks.calibration import Calibration
     from ..text.corpus import Corpus
     from .predictor import Predictor
 
 # The values to try for each setting.
 Grid = dict[str, list[Any]]
+Threshold = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Size(NamedTuple):
@@ -41,11 +44,13 @@ class Size(NamedTuple):
     is_student: bool = False
     # The texts without a label that were kept, beside `rows`.
     unlabelled: int = 0
+    task: TaskName = "single_label"
 
     @classmethod
     def of(cls, manifest: Manifest) -> Size:
         counts = manifest.class_counts(TRAIN, VALIDATION)
-        whole = manifest.rows(VALIDATION) if manifest.sentences.alone else counts.total()
+        rows = manifest.rows(TRAIN) + manifest.rows(VALIDATION)
+        whole = manifest.rows(VALIDATION) if manifest.sentences.alone else rows
         return cls(
             rows=whole + manifest.sentences.added,
             words=manifest.words,
@@ -53,10 +58,11 @@ class Size(NamedTuple):
             classes=len(counts),
             has_labels=manifest.has_labels,
             english=manifest.english,
-            commonest=max(counts.values()) / counts.total(),
+            commonest=max(counts.values()) / rows,
             sentences=manifest.sentences.added,
             is_student=manifest.is_student,
             unlabelled=manifest.unlabelled if manifest.has_labels else 0,
+            task=manifest.task,
         )
 
 
@@ -91,11 +97,16 @@ class Family(Section):
 
     # `balanced` makes each class count the same in training, however few rows it has.
     class_weights: Literal["balanced"] | None = None
-    # Divides the scores before the softmax. None fits it on the held-out rows.
+    # Divides the scores before they become probabilities. None fits it on the held-out rows.
     temperature: PositiveFloat | None = None
     # How far the scores favour rare classes: 1 undoes the classes' shares. None is 0, unless the
     # goal is macro-F1, to which it is then fitted on the held-out rows.
     lean: FiniteFloat | None = None
+    # These two are for several labels a row, and None fits them on the held-out rows. First, what
+    # is added to each class's score after the temperature.
+    shifts: tuple[FiniteFloat, ...] | None = None
+    # The probability from which a class is given: one for all the classes, or one for each.
+    threshold: Threshold | tuple[Threshold, ...] | None = None
 
     @classmethod
     @abstractmethod
@@ -152,12 +163,17 @@ class Family(Section):
         """The files, beside the data, whose content decides the result."""
         return []
 
-    def class_offsets(self, corpus: Corpus) -> np.ndarray:
-        """What `lean` adds to each class's score."""
-        return (self.lean or 0) * corpus.rarity
+    @property
+    def calibration(self) -> Calibration:
+        from ..tasks.calibration import Calibration
+
+        return Calibration(self.temperature, self.lean, self.shifts, self.threshold)
+
+    def weight_of_rows(self, corpus: Corpus) -> np.ndarray:
+        return corpus.task.row_weights(corpus.labels, self.weight_of_classes(corpus))
 
     def weight_of_classes(self, corpus: Corpus) -> np.ndarray:
         import numpy as np
 
-        rows = np.maximum(np.bincount(corpus.labels, minlength=len(corpus.classes)), 1)
+        rows = np.maximum(corpus.class_rows, 1)
         return rows.mean() / rows if self.class_weights else np.ones(len(rows))

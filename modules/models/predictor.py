@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from ..data.manifest import digest
 from ..evaluation.card import Provenance
+from ..tasks.calibration import Calibration
 from ..text.tokens import Tokens
 from ..text.transform_graph import TransformGraph
 
@@ -34,7 +35,7 @@ class Texts:
 @dataclass
 class Predictor:
     graph: TransformGraph
-    # The scores before the softmax, with a row for each text and a column for each class.
+    # The scores behind the probabilities, with a row for each text and a column for each class.
     logits: Callable[[Texts], tf.Tensor]
     variables: list[tf.Variable]
     # Tables and assets, which an export must hold too.
@@ -61,8 +62,8 @@ class Predictor:
         """A word model, behind the graph that encoded its training rows."""
         return cls(graph, lambda texts: logits(texts.tokens), list(variables), list(tables))
 
-    def divided_by(self, temperature: float | None) -> "Predictor":
-        return replace(self, logits=lambda texts: self.logits(texts) / (temperature or 1.0))
+    def calibrated(self, calibration: Calibration) -> "Predictor":
+        return replace(self, logits=lambda texts: calibration.applied(self.logits(texts)))
 
     @property
     def megabytes(self) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from ..tasks.calibration import HeldOutLogits
+from ..tasks.temperature import temperature_of
 
 # A handful of weights needs no more scores than these, or than those of this many rows.
 _FITTED_SCORES, _FITTED_ROWS = 200_000, 1000
@@ -31,8 +31,7 @@ def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
     scores /= scores.std((1, 2), keepdims=True) + 1e-9
     *weights, wrong_share = _fitted(scores[:, sample], labels[sample])
     logits = np.tensordot(np.array(weights, np.float32), scores, 1)
-    no_lean = np.zeros(logits.shape[1])
-    temperature, _ = HeldOutLogits(logits[sample], labels[sample]).calibration(no_lean, "accuracy")
+    temperature = temperature_of(logits[sample], labels[sample])
     return Opinion(softmax(logits / temperature, axis=1), float(wrong_share))
 
 

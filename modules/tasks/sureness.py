@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
-from scipy.special import softmax
 from scipy.stats import beta
 
 from ..text.familiarity import Familiarity
 from ..text.tokens import Tokens
+from .calibration import HeldOutLogits
+from .task import Decision
 
 # The chance with which the held-out rows must show that the precision is met.
 _PROOF = 0.8
@@ -16,8 +17,6 @@ _PROOF = 0.8
 _LEAST_CONFIDENCE = 0.5
 # This share of the held-out rows, those with the least evidence, count as of no known class.
 _WEAKEST_SHARE = 0.02
-# No class counts as further behind than this, since one may have had no training row.
-_FARTHEST = 40.0
 _LEAST_KNOWN_WORDS, _MOST_STRANGENESS = 0.5, 3.0
 
 
@@ -31,32 +30,23 @@ class SureRule(NamedTuple):
 
     @classmethod
     def fit(
-        cls, logits: np.ndarray, labels: np.ndarray, precision: float, familiarity: Familiarity
+        cls, decision: Decision, held_out: HeldOutLogits, precision: float, familiarity: Familiarity
     ) -> "SureRule":
-        evidence = _evidence(tf.constant(logits, tf.float32)).numpy()
+        evidence = decision.evidence(tf.constant(held_out.logits, tf.float32)).numpy()
         least_evidence = float(np.quantile(evidence, _WEAKEST_SHARE, method="lower"))
         kept = evidence >= least_evidence
-        confidence, right = softmax(logits[kept], axis=1).max(1), (logits.argmax(1) == labels)[kept]
-        least_confidence = _least_confidence(confidence, right, precision)
-        return cls(precision, least_confidence, least_evidence, familiarity, len(labels))
+        confidence, right = decision.judged(held_out)
+        least_confidence = _least_confidence(confidence[kept], right[kept], precision)
+        return cls(precision, least_confidence, least_evidence, familiarity, len(right))
 
-    def __call__(self, logits: tf.Tensor, confidence: tf.Tensor, tokens: Tokens) -> tf.Tensor:
+    def __call__(self, evidence: tf.Tensor, confidence: tf.Tensor, tokens: Tokens) -> tf.Tensor:
         words = self.familiarity(tokens)
         return (
             (confidence >= (self.least_confidence or np.inf))
-            & (_evidence(logits) >= self.least_evidence)
+            & (evidence >= self.least_evidence)
             & (words["known_words"] >= _LEAST_KNOWN_WORDS)
             & (words["strangeness"] <= _MOST_STRANGENESS)
         )
-
-
-def _evidence(logits: tf.Tensor) -> tf.Tensor:
-    """How far the best class stands above them all.
-
-    Confidence only sets it against the next few, so a text of no class can still get plenty.
-    """
-    behind = tf.reduce_max(logits, 1, keepdims=True) - logits
-    return tf.reduce_mean(tf.minimum(behind, _FARTHEST), 1)
 
 
 def _least_confidence(confidence: np.ndarray, right: np.ndarray, precision: float) -> float | None:

@@ -14,6 +14,8 @@ from etils import epath
 from ..data import shards
 from ..data.manifest import KEY, LABEL, PLACE, TEXT, Manifest
 from ..data.splitting import text_key
+from ..tasks import TASKS, Task
+from ..tasks.task import OutputLayer
 from . import tokeniser
 from .tokens import IDS, Tokens
 from .transform_graph import TransformGraph
@@ -29,6 +31,7 @@ class Corpus:
     graph: TransformGraph
     # Tells apart corpora whose files have one address. See `Manifest.lineage`.
     lineage: str
+    task: Task = TASKS["single_label"]
     # The Embedder's artifact, if it ran.
     vectors: epath.Path | None = None
     # Which of the files' rows belong to it. None is all.
@@ -49,22 +52,36 @@ class Corpus:
         folders = (shards.split_folder(examples, split) for split in splits)
         files = [path for folder in folders for path in shards.paths(folder)]
         manifest = Manifest.load(examples)
-        return cls(files, manifest.classes, graph, manifest.lineage, vectors)
+        return cls(files, manifest.classes, graph, manifest.lineage, TASKS[manifest.task], vectors)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """Each row's place in `classes`."""
-        places = {name: place for place, name in enumerate(self.classes)}
-        names = (name for batch in self._read(LABEL) for name in shards.as_text(batch[LABEL]))
-        return np.fromiter(map(places.__getitem__, names), np.int32)
+        """Each row's label, in the task's form."""
+        names = (shards.as_text(batch[LABEL]) for batch in self._read(LABEL))
+        parts = [self.task.encode(part, self.classes) for part in names]
+        return np.concatenate(parts or [self.task.encode([], self.classes)])
+
+    @property
+    def targets(self) -> np.ndarray:
+        """A row for each text, with a 1 for each of its classes."""
+        return self.task.targets(self.labels, len(self.classes))
+
+    @cached_property
+    def class_rows(self) -> np.ndarray:
+        """How many rows each class has."""
+        return self.task.members(self.labels, len(self.classes)).getnnz(1)
+
+    @property
+    def output_layer(self) -> OutputLayer:
+        return self.task.output_layer(self.class_rows, len(self))
 
     @cached_property
     def rarity(self) -> np.ndarray:
         """For each class, the log of how many times fewer rows it has than the commonest."""
-        rows = np.maximum(np.bincount(self.labels, minlength=len(self.classes)), 1)
+        rows = np.maximum(self.class_rows, 1)
         return np.log(rows.max() / rows).astype(np.float32)
 
     @cached_property

@@ -4,19 +4,15 @@ import math
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 from ..models.blend import Blend, Stage
 from ..models.encoder.family import Encoder
-from ..tasks import single_label
-from ..tasks.calibration import HeldOutLogits
+from ..tasks.calibration import Calibration, HeldOutLogits
 from . import choice
 from .cascade import exits
 from .held_out import HeldOut
 from .trials import Trial
 
-# No row counts as less likely than this, since a class may be missing from a fold.
-_FLOOR = 1e-4
 # About what tokenising and a head cost, in the units of `Predictor.work`.
 _LEAST_WORK = 200_000
 
@@ -34,30 +30,30 @@ def members_among(trials: list[Trial]) -> list[Trial]:
 
 def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | None:
     """None if the encoders add nothing to the word model."""
-    labels, goal = held_out.labels, members[0].goal
+    rows, goal = len(held_out.labels), members[0].goal
     logits = np.stack([member.held_out for member in members]).astype(np.float32)
-    weights = [_weights(logits[: count + 1], labels) for count in range(len(members))]
-    stages = [np.tensordot(each, logits[: len(each)], 1) for each in weights]
-    while len(stages) > 1 and not _improves(stages[-1], stages[-2], labels):
+    weights = [_weights(logits[: count + 1], held_out) for count in range(len(members))]
+    stages = [_mixed(each, logits) for each in weights]
+    while len(stages) > 1 and not _improves(stages[-1], stages[-2], held_out):
         stages.pop()
     if len(stages) == 1:
         return None
 
-    rarity = held_out.rarity
-    scored = [HeldOutLogits(stage, labels) for stage in stages]
-    _, lean = scored[-1].calibration(rarity, goal)
+    last = held_out.calibration(stages[-1], goal, Calibration())
     costs = [member.work + _LEAST_WORK for member in members]
-    margins, answered_by = exits(scored, lean * rarity, costs, precision)
-    cascaded = np.stack(stages)[answered_by, np.arange(len(labels))]
+    margins, answered_by = exits(stages, held_out, last.offsets(held_out.rarity), costs, precision)
+    cascaded = np.stack(stages)[answered_by, np.arange(rows)]
     # The weights were fitted to the loss, and a little more heat may still suit the confidence.
-    temperature, _ = HeldOutLogits(cascaded, labels).calibration(rarity, goal, lean=lean)
+    # The offsets stay those by which the margins were chosen.
+    calibration = held_out.calibration(cascaded, goal, last._replace(temperature=None, shifts=None))
     family = Blend(
-        stages=tuple(map(_stage, members, weights, margins)), temperature=temperature, lean=lean
+        stages=tuple(map(_stage, members, weights, margins)), **calibration.as_settings()
     )
-    trial = Trial(Blend.name, family.model_dump(mode="json"), goal, held_out=cascaded / temperature)
-    shares = np.bincount(answered_by, minlength=len(stages)) / len(labels)
+    settings = family.model_dump(mode="json")
+    trial = Trial(Blend.name, settings, goal, held_out=calibration.applied(cascaded))
+    shares = np.bincount(answered_by, minlength=len(stages)) / rows
     trial.scores = {"loss": None, "accuracy": None, "answered_by_stage": shares.tolist()}
-    trial.scores |= single_label.score(trial.held_out + lean * rarity, labels)
+    trial.scores |= held_out.score(trial.held_out, calibration)
     trial.curve = [trial.scores]
     _add_cost(trial, members[: len(stages)], np.cumsum(shares[::-1])[::-1])
     return trial
@@ -67,7 +63,8 @@ def _stage(member: Trial, weights: np.ndarray, margin: float | None) -> Stage:
     return Stage(
         model=member.model,
         settings=member.final.model_dump(mode="json"),
-        weights=tuple(weights.tolist()),
+        weights=tuple(weights[1:].tolist()),
+        shift=weights[0],
         margin=margin,
     )
 
@@ -79,26 +76,29 @@ def _add_cost(trial: Trial, members: list[Trial], reaching: np.ndarray) -> None:
     trial.texts_per_second = round(1 / max(np.sum(reaching / speeds), 1e-9))
 
 
-def _losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return -np.log(softmax(logits, axis=1)[np.arange(len(labels)), labels] + _FLOOR)
+def _mixed(weights: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    shift, *of_members = weights.astype(np.float32)
+    return np.tensordot(of_members, logits[: len(of_members)], 1) + shift
 
 
-def _weights(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The weights, one for each member, that give the lowest log loss."""
-    rows = np.arange(len(labels))
+def _weights(logits: np.ndarray, held_out: HeldOut) -> np.ndarray:
+    """A shift, and then a weight for each member: those that give the lowest log loss."""
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        errors = softmax(np.tensordot(weights, logits, 1), axis=1)
-        given = errors[rows, labels]
-        errors[rows, labels] -= 1
-        errors *= (given / (given + _FLOOR))[:, np.newaxis]
-        return -np.log(given + _FLOOR).mean(), np.tensordot(logits, errors, 2) / len(labels)
+        mixed = np.tensordot(weights[1:], logits, 1) + weights[0]
+        losses, errors = held_out.task.losses_and_errors(HeldOutLogits(mixed, held_out.labels))
+        return losses.mean(), np.append(errors.sum(), np.tensordot(logits, errors, 2)) / len(losses)
 
-    start, bounds = np.full(len(logits), 1 / len(logits)), [(0, 2)] * len(logits)
+    start = [0, *[1 / len(logits)] * len(logits)]
+    bounds = [(None, None), *[(0, 2)] * len(logits)]
     return minimize(loss_and_gradient, start, jac=True, bounds=bounds).x.round(4)
 
 
-def _improves(larger: np.ndarray, smaller: np.ndarray, labels: np.ndarray) -> bool:
+def _improves(larger: np.ndarray, smaller: np.ndarray, held_out: HeldOut) -> bool:
     """Whether the loss falls by more than its standard error."""
-    gains = _losses(smaller, labels) - _losses(larger, labels)
+    before, after = (
+        held_out.task.losses_and_errors(HeldOutLogits(logits, held_out.labels))[0]
+        for logits in (smaller, larger)
+    )
+    gains = before - after
     return bool(gains.mean() > gains.std() / math.sqrt(len(gains)))

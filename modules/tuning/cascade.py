@@ -1,10 +1,8 @@
 """Chooses where a text may leave a blend early."""
 
 import numpy as np
-from scipy.special import softmax
 
-from ..tasks import single_label
-from ..tasks.calibration import HeldOutLogits
+from .held_out import HeldOut
 
 # What leaving early may be expected to cost: this share of the right answers, and this share more
 # mistakes. Both are well under what a test set of thousands of rows can show.
@@ -18,15 +16,24 @@ _CAUTIONS = [*np.arange(0, 8, 0.25), np.inf]
 
 
 def exits(
-    stages: list[HeldOutLogits], offsets: np.ndarray, costs: list[int], precision: float
+    stages: list[np.ndarray],
+    held_out: HeldOut,
+    offsets: np.ndarray,
+    costs: list[int],
+    precision: float,
 ) -> tuple[list[float | None], np.ndarray]:
     """The margins that spare the most work, and the stage that then answers each held-out row."""
-    leaning = np.stack([stage.logits for stage in stages]) + offsets
-    leads = np.stack([single_label.margins(logits) for logits in leaning[:-1]])
-    margins = _keeping_answers(stages[-1].logits, leaning, offsets, leads, costs)
+    task, last = held_out.task, stages[-1]
+    leads = np.stack([task.margins(logits + offsets) for logits in stages[:-1]])
+    # Judged by the last stage's probabilities, which are far steadier than the few rows on which
+    # the stages disagree.
+    gains = np.stack([task.gains(logits + offsets, last, offsets) for logits in stages])
+    mistakes = 1 - task.confidences(last, np.zeros_like(offsets)).mean()
+    margins = _keeping_answers(gains, mistakes, leads, costs)
 
     # A later stage that gives the same answer may still know better when it is wrong.
-    confidences, right = softmax(leaning, axis=2).max(2), leaning.argmax(2) == stages[-1].labels
+    confidences = np.stack([task.confidences(logits, offsets) for logits in stages])
+    right = np.stack([task.is_right(logits + offsets, held_out.labels) for logits in stages])
     least = _sure_share(confidences[-1], right[-1], precision) - _TOLERATED_DOUBT
     for caution in _CAUTIONS:
         stage = _answering(leads, margins + caution)
@@ -37,21 +44,10 @@ def exits(
 
 
 def _keeping_answers(
-    last: np.ndarray,
-    leaning: np.ndarray,
-    offsets: np.ndarray,
-    leads: np.ndarray,
-    costs: list[int],
+    gains: np.ndarray, mistakes: float, leads: np.ndarray, costs: list[int]
 ) -> np.ndarray:
-    """The cheapest margins that lose no more right answers than is tolerated.
-
-    The loss is judged by the last stage's probabilities, which are far steadier than the few rows
-    on which the stages disagree.
-    """
-    truth, answers, rows = softmax(last, axis=1), leaning.argmax(2), np.arange(len(last))
-    # For each stage and row. Under a lean, a right answer of a rare class gains more.
-    gains = truth[rows, answers] * np.exp(offsets)[answers]
-    mistakes = 1 - truth.max(1).mean()
+    """The cheapest margins that lose no more than is tolerated. `gains` is by stage and row."""
+    rows = np.arange(gains.shape[1])
     least = gains[-1].mean() * (1 - min(_TOLERATED_LOSS, _TOLERATED_MISTAKES * mistakes))
     shares = np.array(costs[: len(gains)]) / sum(costs[: len(gains)])
     for price in _PRICES:

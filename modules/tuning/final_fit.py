@@ -21,7 +21,7 @@ _CALIBRATION_ROWS = 2000
 
 
 class Final(NamedTuple):
-    # With its temperature and lean filled in.
+    # With its calibration filled in.
     family: Family
     predictor: Predictor
     curve: Curve
@@ -39,7 +39,7 @@ def fit(
     goal: str,
     is_student: bool = False,
 ) -> Final:
-    """`tried` is what the family's trial gave, after its temperature."""
+    """`tried` is what the family's trial gave, once calibrated."""
     corpus, kept_back = train.joined(validation), None
     if is_student:
         # It learns only from what its labeler is sure of, and the validation rows are not that.
@@ -59,10 +59,13 @@ def fit(
     if tried is None:
         assert kept_back is not None
         scored = HeldOutLogits(np.asarray(checkpoint.held_out), kept_back.labels)
-        learned = scored.calibration(corpus.rarity, goal, family.temperature, family.lean)
-        family = family.model_copy(update=learned._asdict())
-        tried = scored._replace(logits=scored.logits / learned.temperature)
-    calibrated, offsets = raw.divided_by(family.temperature), family.class_offsets(corpus)
+        learned = corpus.task.calibration(scored, corpus.rarity, goal, family.calibration)
+        family = family.model_copy(update=learned.as_settings())
+        tried = scored._replace(logits=learned.applied(scored.logits))
+    calibrated, offsets = (
+        raw.calibrated(family.calibration),
+        family.calibration.favours(corpus.rarity),
+    )
     predictor = replace(calibrated, logits=lambda texts: calibrated.logits(texts) + offsets)
     return Final(family, predictor, curve, tried._replace(logits=tried.logits + offsets))
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.family import Size
+from ..tasks import Task
+from ..tasks.calibration import Calibration, HeldOutLogits
 from ..text.corpus import Corpus
 
 FOLDS = 5
@@ -50,6 +52,10 @@ class HeldOut:
         return cls([Fold(corpus.subset(~rows), corpus.subset(rows)) for rows in held])
 
     @property
+    def task(self) -> Task:
+        return self.folds[0].train.task
+
+    @property
     def rarity(self) -> np.ndarray:
         return self.folds[0].train.rarity
 
@@ -60,3 +66,11 @@ class HeldOut:
     @property
     def training_rows(self) -> int:
         return sum(len(fold.train) for fold in self.folds)
+
+    def calibration(self, logits: np.ndarray, goal: str, given: Calibration) -> Calibration:
+        return self.task.calibration(HeldOutLogits(logits, self.labels), self.rarity, goal, given)
+
+    def score(self, calibrated: np.ndarray, calibration: Calibration) -> dict[str, float]:
+        """Of the answers that a model with these logits would serve."""
+        served = HeldOutLogits(calibrated + calibration.favours(self.rarity), self.labels)
+        return self.task.score(served, calibration.bars)

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..models import Family
 from ..models.family import Checkpoint
-from ..tasks import single_label
-from ..tasks.calibration import HeldOutLogits
+from ..tasks.calibration import Calibration
 from .held_out import HeldOut
 from .trials import Trial
 
@@ -31,9 +30,7 @@ class LearningCurve:
         logits = np.concatenate([np.asarray(fold.held_out) for fold in folds])
         if not np.isfinite(logits).all():
             return False
-        self.epochs.append(
-            training_scores(folds) | single_label.score(logits, self._held_out.labels)
-        )
+        self.epochs.append(training_scores(folds) | self._held_out.score(logits, Calibration()))
         self._logits[len(self)] = logits
         counting = {self._epoch_that_counts(length) for length in self._lengths}
         self._logits = {epoch: kept for epoch, kept in self._logits.items() if epoch in counting}
@@ -51,16 +48,14 @@ class LearningCurve:
         trial = Trial(family.name, settings, self._goal, self.epochs[: family.passes])
         if (epoch := self._epoch_that_counts(family.passes)) not in self._logits:
             return trial
-        logits, labels, rarity = self._logits[epoch], self._held_out.labels, self._held_out.rarity
-        scored = HeldOutLogits(logits, labels)
-        temperature, lean = scored.calibration(rarity, self._goal, family.temperature, family.lean)
-        trial.held_out = logits / temperature
-        trial.learned = {"temperature": temperature, "lean": lean}
+        calibration = self._held_out.calibration(
+            self._logits[epoch], self._goal, family.calibration
+        )
+        trial.held_out = calibration.applied(self._logits[epoch])
+        trial.learned = calibration.as_settings()
         if self._patience:
             trial.learned |= {"epochs": epoch, "patience": None}
-        trial.scores = self.epochs[epoch - 1] | single_label.score(
-            trial.held_out + lean * rarity, labels
-        )
+        trial.scores = self.epochs[epoch - 1] | self._held_out.score(trial.held_out, calibration)
         return trial
 
     def _epoch_that_counts(self, length: int) -> int:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import product
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
+from ..evaluation.card import Goal
 from ..models import FAMILIES
 from ..models.encoder.defaults import FAST
 from ..models.encoder.family import MAX_ROWS, Encoder
@@ -31,7 +32,7 @@ class ModelSettings(Section):
     # False trains once, with `settings` and the family's defaults.
     tune: bool = True
     # The score that the Tuner, the decision and the gate go by. None picks what suits the classes.
-    goal: Literal["accuracy", "macro_f1"] | None = None
+    goal: Goal | None = None
     # How often the answers that are `sure` must be right.
     precision: Annotated[float, Field(gt=0, lt=1)] = 0.95
     # False keeps `auto` to word models, which need no download.
@@ -80,6 +81,10 @@ class ModelSettings(Section):
         return key in self._chosen
 
     def goal_for(self, size: Size) -> str:
+        if size.task == "multi_label":
+            return self.goal or "micro_f1"
+        if self.goal == "micro_f1":
+            return "accuracy"  # With one label a row, they are the same.
         # A student does not share its labeler's leaning to one class, and must not be held to it.
         is_uneven = size.commonest >= _UNEVEN or size.is_student
         return self.goal or ("macro_f1" if is_uneven else "accuracy")

@@ -30,7 +30,7 @@ class Trial:
     texts_per_second: float | None = None
     # See `Predictor.work`. A cascade is planned by this, and never by the clock.
     work: int = 0
-    # That epoch's logits for the held-out rows, after the temperature and before the lean.
+    # That epoch's logits for the held-out rows, calibrated, and before the lean.
     held_out: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     @property

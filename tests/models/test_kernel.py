@@ -1,11 +1,13 @@
 """The fast trainer against plain Keras layers under `fit`."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import tensorflow as tf
 import tf_keras as keras
 from encoded import corpora, fitting, logits_of
-from made_up import tickets
+from made_up import tagged_tickets, tickets
 from textmill.modules.models import BagOfWords, Embedding
 from textmill.modules.models.network.layers import padded
 from textmill.modules.models.pooled import fitting as pooled_fitting
@@ -40,9 +42,9 @@ def test_weights_loss_and_accuracy_equal_keras_after_300_steps(classes, class_we
     splits, labels = np.cumsum([0, *lengths]), (lengths % classes).astype(np.int32)
     model = plain_model(1000, 16, classes)
     start = model.get_weights()
-    trainer = KernelState(start, 0.001, batch_size=8, class_weights=np.array(class_weights))
+    trainer = KernelState(start, 0.001, batch_size=8, softmax=classes > 2)
 
-    loss, right = trainer.train(ids, splits, labels)
+    loss, right = trainer.train(ids, splits, labels, np.array(class_weights)[labels])
     history = model.fit(
         tf.RaggedTensor.from_row_splits(ids, splits).to_tensor(),
         labels,
@@ -71,7 +73,7 @@ def test_the_exported_ops_give_the_outputs_of_keras_after_the_same_epochs(tmp_pa
     ids, shuffler = padded(reader(tokens), 7).numpy(), np.random.default_rng(5)
     rate = keras.optimizers.schedules.PolynomialDecay(0.001, 21, 0) if anneal else 0.001
     model = plain_model(40, 8, len(teams), rate)
-    model.set_weights(family.build(reader, len(teams), seed=5).get_weights())
+    model.set_weights(family.build(reader, corpus.output_layer, seed=5).get_weights())
     for order in (shuffler.permutation(200) for _ in range(3)):
         model.fit(ids[order], corpus.labels[order], batch_size=32, shuffle=False, verbose=0)
 
@@ -91,7 +93,11 @@ def leave_the_kernel(monkeypatch):
     return leave
 
 
-@pytest.mark.parametrize("teams", [("billing", "outage"), ("account", "billing", "outage")])
+@pytest.mark.parametrize(
+    "made_up",
+    [partial(tickets, teams=("billing", "outage")), tickets, tagged_tickets],
+    ids=["two classes", "three classes", "several labels"],
+)
 @pytest.mark.parametrize(
     "family",
     [
@@ -101,10 +107,10 @@ def leave_the_kernel(monkeypatch):
     ],
     ids=["embedding", "folded embedding", "bag_of_words"],
 )
-def test_keras_trains_the_same_model(tmp_path, leave_the_kernel, family, teams):
-    rows = tickets(200, teams=teams, noise=0.3)
+def test_keras_trains_the_same_model(tmp_path, leave_the_kernel, family, made_up):
+    rows = made_up(200, noise=0.3)
     rows[3]["body"] = "!!!"
-    train, validation = corpora(tmp_path, rows, tickets(40, teams=teams, seed=1))
+    train, validation = corpora(tmp_path, rows, made_up(40, seed=1))
 
     def trained():
         *_, last = family.fit(fitting(train, validation))

@@ -5,8 +5,10 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
 from textmill.modules.data.unlabelled import Unlabelled
+from textmill.modules.models.encoder.head import Examples
 from textmill.modules.models.encoder.self_training import with_guessed_rows
 from textmill.modules.review import next_rows, opinion, out_of_fold
+from textmill.modules.tasks import SingleLabel
 
 
 @pytest.fixture
@@ -82,7 +84,8 @@ def test_self_training_adds_the_surer_half_of_each_class(random):
 
     labels, hidden = np.arange(30) % 2, np.repeat([0, 1], [160, 40])
     unlabelled = vectors(hidden, np.tile([0.02, 0.4], 100))
-    rows, guessed = with_guessed_rows(vectors(labels, 0.05), labels, unlabelled, np.ones(2), 0)
+    examples = Examples(vectors(labels, 0.05), labels, SingleLabel(), np.ones(2))
+    rows, guessed, *_ = with_guessed_rows(examples, unlabelled, 0)
     assert np.array_equal(guessed[:30], labels)
     assert np.bincount(guessed[30:]) == pytest.approx([80, 20], abs=4)
     assert np.array_equal(rows[30:, 0, :2].argmax(1), guessed[30:])

@@ -4,6 +4,8 @@ import tensorflow as tf
 from encoded import corpora, words_of
 from made_up import tickets
 from scipy.special import softmax
+from textmill.modules.tasks.calibration import HeldOutLogits
+from textmill.modules.tasks.single_label import BestClass
 from textmill.modules.tasks.sureness import SureRule
 from textmill.modules.text import language
 from textmill.modules.text.familiarity import Familiarity
@@ -19,6 +21,10 @@ def graph_and_familiarity(tmp_path_factory):
     return train.graph, Familiarity.of(len(train.graph.words), validation.batches())
 
 
+def fitted(logits, labels, precision, familiarity):
+    return SureRule.fit(BestClass(), HeldOutLogits(logits, labels), precision, familiarity)
+
+
 def scored(rows, seed, classes=20):
     labels = np.arange(rows) % classes
     noise = np.random.default_rng(seed).normal(size=(rows, classes))
@@ -27,13 +33,13 @@ def scored(rows, seed, classes=20):
 
 def sure_of(rule, graph, logits, texts=None):
     tokens = graph(tf.constant(texts or ["please refund my invoice"] * len(logits)))
-    return rule(tf.constant(logits), softmax(logits, axis=1).max(1), tokens).numpy()
+    return rule(BestClass().evidence(logits), softmax(logits, axis=1).max(1), tokens).numpy()
 
 
 @pytest.mark.parametrize("precision", [0.9, 0.98])
 def test_sure_answers_keep_their_precision_on_new_rows(graph_and_familiarity, precision):
     graph, familiarity = graph_and_familiarity
-    rule, (logits, labels) = SureRule.fit(*scored(3000, 0), precision, familiarity), scored(9000, 1)
+    rule, (logits, labels) = fitted(*scored(3000, 0), precision, familiarity), scored(9000, 1)
     sure, right = sure_of(rule, graph, logits), logits.argmax(1) == labels
     assert right.mean() < 0.88
     assert precision - 0.005 < right[sure].mean() < precision + 0.02
@@ -43,7 +49,7 @@ def test_sure_answers_keep_their_precision_on_new_rows(graph_and_familiarity, pr
 def test_too_few_rows_promise_nothing(graph_and_familiarity):
     graph, familiarity = graph_and_familiarity
     flawless = 30 * np.eye(20, dtype=np.float32)
-    rule = SureRule.fit(flawless, np.arange(20), 0.95, familiarity)
+    rule = fitted(flawless, np.arange(20), 0.95, familiarity)
     assert rule.least_confidence is None
     assert not sure_of(rule, graph, flawless).any()
 
@@ -51,7 +57,7 @@ def test_too_few_rows_promise_nothing(graph_and_familiarity):
 def test_a_confident_answer_without_evidence_is_not_sure(graph_and_familiarity):
     graph, familiarity = graph_and_familiarity
     logits, labels = scored(3000, 0)
-    rule = SureRule.fit(logits + 20 * np.eye(20)[labels], labels, 0.95, familiarity)
+    rule = fitted(logits + 20 * np.eye(20)[labels], labels, 0.95, familiarity)
     weak_and_strong = np.outer([8, 30], np.eye(20)[0]).astype(np.float32)
     assert softmax(weak_and_strong, axis=1).max(1).min() > 0.99
     assert sure_of(rule, graph, weak_and_strong).tolist() == [False, True]
@@ -59,7 +65,7 @@ def test_a_confident_answer_without_evidence_is_not_sure(graph_and_familiarity):
 
 def test_texts_unlike_the_training_texts_are_never_sure(graph_and_familiarity):
     graph, familiarity = graph_and_familiarity
-    rule = SureRule.fit(*scored(3000, 0), 0.9, familiarity)
+    rule = fitted(*scored(3000, 0), 0.9, familiarity)
     strange = ["", " !! ", "مرحبا بالعالم", "xqzt vbnm refund", "ich habe mein passwort vergessen"]
     usual = ["refund", "please refund my invoice, Xavier"]
     certain = np.tile(40 * np.eye(20, dtype=np.float32)[0], (7, 1))

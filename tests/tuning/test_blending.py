@@ -6,16 +6,21 @@ from made_up import tickets
 from textmill.modules.models import Encoder, NaiveBayes, Svm
 from textmill.modules.models.blend import Blend, Stage, _cascade
 from textmill.modules.models.predictor import Predictor, Texts
-from textmill.modules.tasks import single_label
+from textmill.modules.tasks import SingleLabel
+from textmill.modules.tasks.calibration import Calibration
 from textmill.modules.tuning import blending, choice
+from textmill.modules.tuning.held_out import HeldOut
 from textmill.modules.tuning.trials import Trial
 
 ROWS, CLASSES = 4000, 5
 LABELS = np.arange(ROWS) % CLASSES
 
 
-class Rows:
-    labels, rarity = LABELS, np.zeros(CLASSES, np.float32)
+class Rows(HeldOut):
+    task, labels, rarity = SingleLabel(), LABELS, np.zeros(CLASSES, np.float32)
+
+
+HELD_OUT = Rows([])
 
 
 def trial(family, skill, seed, megabytes=1):
@@ -26,7 +31,7 @@ def trial(family, skill, seed, megabytes=1):
         family.name,
         family.model_dump(mode="json"),
         "accuracy",
-        scores=dict(single_label.score(logits, LABELS)),
+        scores=HELD_OUT.score(logits, Calibration()),
         megabytes=megabytes,
         work=megabytes * 100_000,
         texts_per_second=1000 / megabytes,
@@ -47,7 +52,7 @@ def members():
 
 def test_a_blend_beats_its_members_and_spares_the_encoders_many_texts(members):
     assert [member.title for member in members] == ["svm", "a/small", "a/large"]
-    blend = blending.blend(members, Rows, 0.9)
+    blend = blending.blend(members, HELD_OUT, 0.9)
     accuracy = blend.scores["validation_accuracy"]
     assert accuracy > max(member.scores["validation_accuracy"] for member in members) + 0.05
     ideal = sum(member.held_out for member in members)
@@ -59,12 +64,12 @@ def test_a_blend_beats_its_members_and_spares_the_encoders_many_texts(members):
 def test_an_encoder_that_adds_nothing_is_left_out(members):
     useless = trial(Encoder(encoder="a/useless"), 1, seed=4, megabytes=100)
     useless.held_out = np.roll(useless.held_out, 1, axis=0)
-    assert len(blending.blend([*members[:2], useless], Rows, 0.9).final.stages) == 2
-    assert blending.blend([members[0], useless], Rows, 0.9) is None
+    assert len(blending.blend([*members[:2], useless], HELD_OUT, 0.9).final.stages) == 2
+    assert blending.blend([members[0], useless], HELD_OUT, 0.9) is None
 
 
 def test_the_graph_gives_the_scores_that_were_judged_whatever_the_batch(members):
-    blend = blending.blend(members, Rows, 0.9)
+    blend = blending.blend(members, HELD_OUT, 0.9)
     asked = []
 
     def predictor(member):
@@ -77,7 +82,10 @@ def test_the_graph_gives_the_scores_that_were_judged_whatever_the_batch(members)
     def served(rows):
         predictors = list(map(predictor, members))
         texts = Texts(tf.constant(rows), None)
-        return _cascade(blend.final.stages, predictors, 0, [], texts) / blend.final.temperature
+        return (
+            _cascade(blend.final.stages, predictors, Rows.task.margins, [], texts)
+            / blend.final.temperature
+        )
 
     np.testing.assert_allclose(served(np.arange(ROWS)), blend.held_out, atol=1e-4)
     assert ROWS == asked[0] > asked[1] > asked[2]
@@ -100,5 +108,5 @@ def test_the_fitted_blend_weighs_its_members_calibrated_scores(tmp_path):
 
 
 def test_a_higher_precision_sends_more_texts_on(members):
-    low, high = (blending.blend(members, Rows, precision) for precision in (0.9, 0.9995))
+    low, high = (blending.blend(members, HELD_OUT, precision) for precision in (0.9, 0.9995))
     assert high.scores["answered_by_stage"][0] < low.scores["answered_by_stage"][0] - 0.1

@@ -11,8 +11,8 @@ from ...text.names import as_words
 from ..family import Checkpoint, Fitting
 from ..predictor import Predictor
 from . import fine_tuning, hub, transformer
-from .fine_tuning import Schedule, SoftmaxHead
-from .head import Head, Regression
+from .fine_tuning import LinearHead, Schedule
+from .head import Examples, Head, Regression
 from .reading import Reading
 from .self_training import with_guessed_rows
 
@@ -32,16 +32,14 @@ def frozen(reading: Reading, settings: HeadSettings, fitting: Fitting) -> Iterat
     sample = slice(None, None, max(1, len(train) // _SCORED_ROWS))
 
     def prepare() -> tuple[Regression, np.ndarray]:
-        vectors, labels = reading.vectors_of(train), train.labels
-        scored = vectors[sample].copy()
+        vectors = reading.vectors_of(train)
+        examples = Examples(vectors, train.labels, train.task, settings.class_weights)
         if settings.class_names:
             names = _vectors_of_names(reading.pretrained_of(train), reading, tuple(train.classes))
-            vectors, labels = np.concatenate([vectors, names]), np.append(labels, range(len(names)))
+            examples = examples.with_more(names, train.task.encode(train.classes, train.classes))
         if settings.self_training:
-            vectors, labels = with_guessed_rows(
-                vectors, labels, reading.unlabelled_of(train), settings.class_weights, fitting.seed
-            )
-        return Regression(vectors, labels, settings.class_weights, fitting.seed), scored
+            examples = with_guessed_rows(examples, reading.unlabelled_of(train), fitting.seed)
+        return Regression(examples, fitting.seed), vectors[sample].copy()
 
     key = (
         reading,
@@ -52,7 +50,7 @@ def frozen(reading: Reading, settings: HeadSettings, fitting: Fitting) -> Iterat
     )
     regression, scored = train.prepared(key, prepare)
     head = regression.head(settings.penalty)
-    accuracy = float(np.mean(head.score(scored).argmax(1) == train.labels[sample]))
+    accuracy = float(train.task.is_right(head.score(scored), train.labels[sample]).mean())
     fitting.advance(len(train))
 
     def predictor() -> Predictor:
@@ -67,7 +65,7 @@ def frozen(reading: Reading, settings: HeadSettings, fitting: Fitting) -> Iterat
 def fine_tuned(reading: Reading, schedule: Schedule, fitting: Fitting) -> Iterator[Checkpoint]:
     pretrained, vectors = reading.pretrained_of(fitting.train), reading.vectors_of(fitting.train)
     model = transformer.Transformer(pretrained, reading, own_weights=True)
-    head = SoftmaxHead(vectors, len(fitting.train.classes))
+    head = LinearHead(vectors, fitting.train)
     predictor = _predictor(fitting.train, pretrained, model, head)
     for loss, accuracy in fine_tuning.epochs(model, head, vectors, schedule, fitting):
         logits = None if fitting.held_out is None else predictor.score(fitting.held_out.texts())
@@ -86,7 +84,7 @@ def _predictor(
     corpus: Corpus,
     pretrained: hub.Pretrained,
     model: transformer.Transformer,
-    head: Head | SoftmaxHead,
+    head: Head | LinearHead,
 ) -> Predictor:
     return Predictor(
         corpus.graph,

@@ -58,7 +58,7 @@ class Linear(WordFamily):
     def solve(
         self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The weights (features x classes) and biases whose highest score is the prediction."""
+        """The weights (features x classes) and biases that give the logits."""
 
     def reader(self, corpus: Corpus) -> WordReader:
         return self._reader(corpus, FIRST_WORD + len(corpus.graph.words))
@@ -71,8 +71,7 @@ class Linear(WordFamily):
         self._check_size(corpus)
         counter = Counter(self.reader(corpus), NGRAMS[self.features])
         features = features_of(fitting, counter, self.max_features)
-        row_weights = self.weight_of_classes(corpus)[corpus.labels]
-        weights, biases = self.solve(features.train, row_weights, fitting)
+        weights, biases = self.solve(features.train, self.weight_of_rows(corpus), fitting)
         yield checkpoint_of(weights, biases, counter, features, corpus)
 
     def _check_size(self, corpus: Corpus) -> None:
@@ -104,14 +103,9 @@ class NaiveBayes(Linear):
     def solve(
         self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
     ) -> tuple[np.ndarray, np.ndarray]:
-        import numpy as np
-        from sklearn.naive_bayes import MultinomialNB
+        from . import naive_bayes
 
-        labels, classes = fitting.train.labels, np.arange(len(fitting.train.classes))
-        model = MultinomialNB(alpha=self.alpha).partial_fit(features, labels, classes, row_weights)
-        fitting.advance(len(labels))
-        # A class with no training row has a prior of minus infinity.
-        return model.feature_log_prob_.T, np.maximum(model.class_log_prior_, -1e4)
+        return naive_bayes.fit(self.alpha, features, row_weights, fitting)
 
 
 class OneAgainstRest(Linear):

@@ -17,19 +17,21 @@ _ABSENT = -1e4
 def fit(
     estimator: Any, evidence: float, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of two classes only the second needs a model; the first scores 0."""
-    labels, classes = fitting.train.labels, len(fitting.train.classes)
+    """Where the first of two classes is only the second's absence, it scores 0."""
+    corpus, classes = fitting.train, len(fitting.train.classes)
     weights, biases = np.zeros((features.shape[1], classes), np.float32), np.zeros(classes)
-    targets = range(classes == 2, classes)
+    targets = range(classes - corpus.output_layer.units, classes)
+    members = corpus.task.members(corpus.labels, classes).astype(bool)
+    each_class = (members[target].toarray().ravel() for target in targets)
     rows_with = np.bincount(features.indices, minlength=features.shape[1])
     side_by_side = _PARALLEL_WORK / len(targets) < features.nnz < _PARALLEL_VALUES
     fitted = Parallel(-1 if side_by_side else 1, return_as="generator", idle_worker_timeout=10)(
-        delayed(_fit_class)(estimator, evidence, features, rows_with, labels == target, row_weights)
-        for target in targets
+        delayed(_fit_class)(estimator, evidence, features, rows_with, its_rows, row_weights)
+        for its_rows in each_class
     )
     for target, (class_weights, bias) in zip(targets, fitted, strict=True):
         weights[:, target], biases[target] = class_weights, bias
-        fitting.advance(len(labels) / len(targets))
+        fitting.advance(len(corpus) / len(targets))
     return weights, biases
 
 

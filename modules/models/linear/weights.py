@@ -18,8 +18,10 @@ def checkpoint_of(
 ) -> Checkpoint:
     weights, biases = weights.astype(np.float32), biases.astype(np.float32)
     vectoriser = features.vectoriser
-    parts = (features.train[first : first + _ROWS] for first in range(0, len(corpus), _ROWS))
-    answers = np.concatenate([(part @ weights + biases).argmax(1) for part in parts])
+    right = sum(
+        corpus.task.is_right(features.train[rows] @ weights + biases, corpus.labels[rows]).sum()
+        for rows in (slice(first, first + _ROWS) for first in range(0, len(corpus), _ROWS))
+    )
     held_out = None if features.held_out is None else features.held_out @ weights + biases
 
     def predictor() -> Predictor:
@@ -31,4 +33,4 @@ def checkpoint_of(
         variables = [table, offsets, vectoriser.idf]
         return Predictor.over_words(corpus.graph, logits, variables, [vectoriser.columns])
 
-    return Checkpoint(None, float(np.mean(answers == corpus.labels)), held_out, predictor)
+    return Checkpoint(None, float(right / len(corpus)), held_out, predictor)

@@ -8,7 +8,6 @@ import numpy as np
 import tensorflow as tf
 import tf_keras as keras
 
-from ...tasks import single_label
 from ...text.corpus import Corpus
 from ...text.tokens import TOKENS_SPEC, Tokens
 from ..family import Checkpoint, Fitting
@@ -21,8 +20,8 @@ do_not_convert = tf.autograph.experimental.do_not_convert
 
 def fit(network: Network, fitting: Fitting) -> Iterator[Checkpoint]:
     keras.utils.set_random_seed(fitting.seed)
-    reader, classes = network.reader(fitting.train), len(fitting.train.classes)
-    model = network.build(reader, classes, fitting.seed)
+    reader, task = network.reader(fitting.train), fitting.train.task
+    model = network.build(reader, fitting.train.output_layer, fitting.seed)
     _compile(model, network, fitting.train)
     class_weights = network.weight_of_classes(fitting.train).astype(np.float32)
     shuffler = np.random.default_rng(fitting.seed)
@@ -30,24 +29,25 @@ def fit(network: Network, fitting: Fitting) -> Iterator[Checkpoint]:
     def dataset(spool: Spool, *, training: bool) -> tf.data.Dataset:
         size = network.batch_size if training else 256
 
-        def batches() -> Iterator[tuple[Tokens, np.ndarray]]:
+        def batches() -> Iterator[tuple[Tokens, np.ndarray, np.ndarray]]:
             order = shuffler.permutation(len(spool)) if training else None
             for tokens, labels in _batches(spool, order, size):
                 fitting.advance(len(labels) * training)
-                yield tokens, labels
+                yield tokens, labels, task.row_weights(labels, class_weights)
 
-        signature = (TOKENS_SPEC, tf.TensorSpec([None], tf.int32))
+        labels = tf.TensorSpec([None, *fitting.train.labels.shape[1:]], tf.int32)
+        signature = (TOKENS_SPEC, labels, tf.TensorSpec([None]))
         # Without a length, `fit` starts one step too many, and some of its updates still happen.
         length = tf.data.experimental.assert_cardinality(math.ceil(len(spool) / size))
         return length(tf.data.Dataset.from_generator(batches, output_signature=signature)).map(
-            do_not_convert(lambda x, y: (network.inputs(reader, x), y, tf.gather(class_weights, y)))
+            do_not_convert(lambda x, y, weights: (network.inputs(reader, x), y, weights))
         )
 
     body, head = keras.Model(model.input, model.layers[-1].input), model.layers[-1]
 
     @tf.function(reduce_retracing=True, autograph=False)
     def logits(inputs: tf.Tensor) -> tf.Tensor:
-        return single_label.by_class(body(inputs, training=False) @ head.kernel + head.bias)
+        return task.by_class(body(inputs, training=False) @ head.kernel + head.bias)
 
     def predictor() -> Predictor:
         return Predictor.over_words(
@@ -81,9 +81,9 @@ def _compile(model: keras.Model, network: Network, corpus: Corpus) -> None:
         optimizer.learning_rate = keras.optimizers.schedules.PolynomialDecay(
             network.learning_rate, steps, 0
         )
-    loss = single_label.loss(len(corpus.classes))
+    outputs = corpus.output_layer
     model.compile(
-        optimizer, loss, metrics=["accuracy"], weighted_metrics=[], steps_per_execution=32
+        optimizer, outputs.loss, [outputs.accuracy], weighted_metrics=[], steps_per_execution=32
     )
     # AutoGraph does not know tf_keras for a library, and would spend ten seconds rewriting it.
     model.train_step = do_not_convert(model.train_step)

@@ -3,7 +3,7 @@
 import tensorflow as tf
 import tf_keras as keras
 
-from ...tasks import single_label
+from ...tasks.task import OutputLayer
 from ...text.tokens import Tokens
 
 
@@ -15,9 +15,13 @@ class AveragePooling(keras.layers.Layer):
         return tf.sparse.segment_mean(vectors, places.values, rows, num_segments=size)
 
 
-def output_layer(classes: int, seed: int) -> keras.layers.Dense:
-    start = keras.initializers.GlorotUniform(seed)
-    return keras.layers.Dense(*single_label.outputs(classes), kernel_initializer=start)
+def output_layer(outputs: OutputLayer, seed: int) -> keras.layers.Dense:
+    return keras.layers.Dense(
+        outputs.units,
+        outputs.activation,
+        kernel_initializer=keras.initializers.GlorotUniform(seed),
+        bias_initializer=keras.initializers.Constant(outputs.starting_biases),
+    )
 
 
 def padded(tokens: Tokens, length: int) -> tf.Tensor:

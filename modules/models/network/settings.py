@@ -13,6 +13,7 @@ from ..word_family import WordFamily
 if TYPE_CHECKING:
     import tf_keras as keras
 
+    from ...tasks.task import OutputLayer
     from ...text.corpus import Corpus
     from ...text.tokens import Tokens
     from ...text.words import WordReader
@@ -44,7 +45,7 @@ class Network(WordFamily):
         return self.patience is not None
 
     @abstractmethod
-    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+    def build(self, reader: WordReader, outputs: OutputLayer, seed: int) -> keras.Model:
         """The untrained layers."""
 
     @abstractmethod

@@ -17,8 +17,8 @@ from ...text.corpus import Corpus
 from ...text.tokens import TOKENS_SPEC
 from ...text.words import WordReader
 
-# How many ids an epoch holds in memory at a time.
-_WINDOW_IDS = 2_000_000
+# How many ids an epoch holds in memory at a time, and how many a row's other numbers count as.
+_WINDOW_IDS, _ROW_OVERHEAD = 2_000_000, 9
 
 
 class Window(NamedTuple):
@@ -53,7 +53,8 @@ class Spool:
     def windows(self, order: np.ndarray | None = None, batch_size: int = 1) -> Iterator[Window]:
         """Each holds a whole number of batches."""
         order = np.arange(len(self)) if order is None else order
-        step = batch_size * max(1, int(_WINDOW_IDS / (self._lengths.mean() + 10) / batch_size))
+        row_size = self._lengths.mean() + self._labels[0].size + _ROW_OVERHEAD
+        step = batch_size * max(1, int(_WINDOW_IDS / row_size / batch_size))
         with ThreadPoolExecutor(1) as thread:
             parts = (order[start : start + step] for start in range(0, len(order), step))
             # Taken in pairs, so that the next window is read while this one is learnt from.

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import tensorflow as tf
     import tf_keras as keras
 
+    from ...tasks.task import OutputLayer
     from ...text.corpus import Corpus
     from ...text.tokens import Tokens
     from ...text.words import WordReader
@@ -40,7 +41,7 @@ class BagOfWords(Pooled):
     def reader(self, corpus: Corpus) -> WordReader:
         return self._reader(corpus, self.vocabulary)
 
-    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+    def build(self, reader: WordReader, outputs: OutputLayer, seed: int) -> keras.Model:
         import tf_keras as keras
 
         from ..network.layers import output_layer
@@ -52,7 +53,7 @@ class BagOfWords(Pooled):
                     self.units, "relu", True, keras.initializers.GlorotUniform(seed + 1)
                 ),
                 keras.layers.Dropout(self.dropout),
-                output_layer(classes, seed),
+                output_layer(outputs, seed),
             ]
         )
 

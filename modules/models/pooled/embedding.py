@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import tensorflow as tf
     import tf_keras as keras
 
+    from ...tasks.task import OutputLayer
     from ...text.corpus import Corpus
     from ...text.tokens import Tokens
     from ...text.words import WordReader
@@ -120,19 +121,19 @@ class Embedding(Pooled):
         reader = self._reader(corpus, self.vocabulary, self.length, self.bigrams)
         return replace(reader, negations=self.negations)
 
-    def build(self, reader: WordReader, classes: int, seed: int) -> keras.Model:
+    def build(self, reader: WordReader, outputs: OutputLayer, seed: int) -> keras.Model:
         import tf_keras as keras
 
         from ..network.layers import AveragePooling, output_layer
 
         starts, rows = keras.initializers, reader.word_ids + self.bigrams
-        units = self.units or min(max(10, classes), _MOST_UNITS)
+        units = self.units or min(max(10, outputs.units), _MOST_UNITS)
         table = keras.layers.Embedding(rows, self.dimension, starts.RandomUniform(seed=seed))
         hidden = keras.layers.Dense(units, "relu", True, starts.GlorotUniform(seed + 1))
         words = keras.Input([], dtype="int64")
         places = keras.Input([None], dtype="int64", sparse=True)
         pooled = AveragePooling()(table(words), places)
-        return keras.Model((words, places), output_layer(classes, seed + 2)(hidden(pooled)))
+        return keras.Model((words, places), output_layer(outputs, seed + 2)(hidden(pooled)))
 
     def inputs(self, reader: WordReader, tokens: Tokens) -> tuple[tf.Tensor, tf.SparseTensor]:
         """The batch's distinct words, and where each text's words are among them."""

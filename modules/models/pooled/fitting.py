@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from ...tasks.single_label import by_class
 from ...terminal import say
+from ...text.corpus import Corpus
 from ...text.tokens import Tokens
-from ...text.transform_graph import TransformGraph
 from ...text.words import WordReader
 from ..family import Checkpoint, Fitting
 from ..network.spool import Spool
@@ -57,8 +56,9 @@ def _fit_by_kernel(network: Pooled, fitting: Fitting) -> Iterator[Checkpoint]:
         scores = None
         if held_out is not None:
             batches = (Tokens.from_splits(ids, splits) for ids, splits, _ in held_out.windows())
-            scores = np.concatenate([_logits(network, epoch.weights, tokens) for tokens in batches])
-        predictor = partial(_predictor, network, corpus.graph, reader, epoch.weights)
+            outputs = (_outputs(network, epoch.weights, tokens) for tokens in batches)
+            scores = np.concatenate(list(map(corpus.task.by_class, outputs)))
+        predictor = partial(_predictor, network, corpus, reader, epoch.weights)
         yield Checkpoint(epoch.loss, epoch.accuracy, scores, predictor)
 
 
@@ -66,21 +66,22 @@ def _epochs(network: Pooled, fitting: Fitting) -> Iterator[_Epoch]:
     corpus, seed = fitting.train, fitting.seed
     reader = network.reader(corpus)
     with _building:
-        start = network.build(reader, len(corpus.classes), seed).get_weights()
+        start = network.build(reader, corpus.output_layer, seed).get_weights()
     state = KernelState(
         start,
         network.learning_rate,
         batch_size=network.batch_size,
-        class_weights=network.weight_of_classes(corpus),
+        softmax=corpus.output_layer.activation == "softmax",
         anneal_over=network.annealing_steps(corpus),
         dropout=getattr(network, "dropout", 0.0),
     )
-    train = Spool.of(corpus, reader)
+    train, class_weights = Spool.of(corpus, reader), network.weight_of_classes(corpus)
     shuffler, masks = np.random.default_rng(seed), np.random.default_rng([seed, 1])
     for _ in range(network.epochs):
         totals, order = np.zeros(2), shuffler.permutation(len(train))
         for window in train.windows(order, network.batch_size):
-            totals += state.train(*window, seed=int(masks.integers(2**32)))
+            row_weights = corpus.task.row_weights(window.labels, class_weights)
+            totals += state.train(*window, row_weights, seed=int(masks.integers(2**32)))
             fitting.advance(len(window.labels))
         trained = list(map(tf.constant, state.keras_weights()))
         weights = [*network.served(trained[:-3]), *trained[-3:]]
@@ -95,15 +96,17 @@ def _units(network: Pooled, weights: list[tf.Tensor], tokens: Tokens) -> tf.Tens
     return tf.nn.relu(network.hidden(matrices, tokens) + hidden_bias)
 
 
-def _logits(network: Pooled, weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
+def _outputs(network: Pooled, weights: list[tf.Tensor], tokens: Tokens) -> tf.Tensor:
     *_, output, output_bias = weights
-    return by_class(_units(network, weights, tokens) @ output + output_bias)
+    return _units(network, weights, tokens) @ output + output_bias
 
 
 def _predictor(
-    network: Pooled, graph: TransformGraph, reader: WordReader, weights: list[tf.Tensor]
+    network: Pooled, corpus: Corpus, reader: WordReader, weights: list[tf.Tensor]
 ) -> Predictor:
     variables = [tf.Variable(values) for values in weights]
-    return Predictor.over_words(
-        graph, lambda tokens: _logits(network, variables, reader(tokens, blank=True)), variables
-    )
+
+    def logits(tokens: Tokens) -> tf.Tensor:
+        return corpus.task.by_class(_outputs(network, variables, reader(tokens, blank=True)))
+
+    return Predictor.over_words(corpus.graph, logits, variables)

@@ -38,8 +38,9 @@ class Schedule(NamedTuple):
     # The rate of each step, with Adam's bias correction. The last one holds from then on.
     rates: Array
     batch_size: int
-    class_weights: Array
     dropout: float
+    # Whether the outputs share a softmax, or each has a sigmoid of its own.
+    softmax: bool
 
 
 class Rows(NamedTuple):
@@ -47,7 +48,9 @@ class Rows(NamedTuple):
 
     ids: Array
     splits: Array
+    # For each text: its class's place under a softmax, and else 0 or 1 for each output.
     labels: Array
+    weights: Array
 
 
 class Activations(NamedTuple):
@@ -126,12 +129,20 @@ def _backward(
 
 
 @_compiled
-def _cross_entropy(logits: Array, label: int, errors: Array) -> tuple[float, bool]:
+def _sigmoid_loss(logits: Array, label: Array, errors: Array) -> tuple[float, bool]:
     """Fills in the loss's gradient, and returns the loss and whether the answer is right."""
-    if len(logits) == 1:
-        margin = float(logits[0] if label else -logits[0])
-        errors[0] = (-1 if label else 1) / (1 + np.exp(min(margin, 40.0)))
-        return max(-margin, 0.0) + np.log1p(np.exp(-abs(margin))), margin > 0
+    loss, right = 0.0, True
+    for k in range(len(logits)):
+        margin = min(float(logits[k] if label[k] else -logits[k]), 40.0)
+        tail = np.exp(-abs(margin))
+        errors[k] = (-1 if label[k] else 1) * (tail if margin > 0 else 1) / (1 + tail)
+        loss += max(-margin, 0.0) + np.log1p(tail)
+        right &= margin > 0
+    return loss, right
+
+
+@_compiled
+def _softmax_loss(logits: Array, label: int, errors: Array) -> tuple[float, bool]:
     best, total = np.argmax(logits), 0.0
     for k in range(len(logits)):
         errors[k] = np.exp(max(logits[k] - logits[best], -40.0))
@@ -194,13 +205,14 @@ def _unpool(gradient: Array, slots: Array, words: Array, shares: Array, errors: 
 def _learn_dense(
     weights: Weights,
     gradient: Weights,
-    label: int,
+    label: Array,
     weight: Any,
-    dropout: float,
+    schedule: Schedule,
     layers: Activations,
 ) -> tuple[float, bool]:
     """Takes one example from its pooled vector to its loss, and back to that vector's gradient."""
     pooled, pooled_errors, units, unit_errors, logits, errors = layers
+    dropout = schedule.dropout
     bag, boost = weights.hidden.shape[1] == 1, _f32(1 / (1 - dropout))
     if not bag:
         _forward(weights.hidden, pooled, units)
@@ -210,7 +222,10 @@ def _learn_dense(
     for unit in range(len(units) if dropout else 0):
         units[unit] *= boost * (np.random.random() >= dropout)
     _forward(weights.output, units, logits)
-    loss, right = _cross_entropy(logits, label, errors)
+    if schedule.softmax:
+        loss, right = _softmax_loss(logits, label[0], errors)
+    else:
+        loss, right = _sigmoid_loss(logits, label, errors)
     for k in range(len(errors)):
         errors[k] *= weight
     _backward(weights.output, gradient.output, units, errors, unit_errors)
@@ -268,8 +283,8 @@ def train(
 ) -> tuple[float, int, int]:
     """Returns the summed loss, the rows predicted rightly, and the number of the next step."""
     np.random.seed(seed)  # numba's own generator, of which each thread has one.
-    ids, splits, labels = rows
-    rates, batch_size, class_weights, dropout = schedule
+    ids, splits, labels, row_weights = rows
+    rates, batch_size = schedule.rates, schedule.batch_size
     momentum, velocity, gradient, last = adam
     table, table_m, table_v = weights.table, momentum.table, velocity.table
     layers, batch = _room(weights)
@@ -285,10 +300,10 @@ def train(
                     slots[word], slot_words[used] = used, word
                     used += 1
                     _catch_up(table, table_m, table_v, word, last[word], step, rates)
-            label, weight = labels[row], class_weights[labels[row]]
+            label, weight = labels[row], row_weights[row]
             _pool(table, words, shares, layers.pooled)
             share = _f32(weight / (end - first))
-            loss, right = _learn_dense(weights, gradient, label, share, dropout, layers)
+            loss, right = _learn_dense(weights, gradient, label, share, schedule, layers)
             _unpool(gradient.table, slots, words, shares, layers.pooled_errors)
             total_loss += weight * loss
             total_right += right

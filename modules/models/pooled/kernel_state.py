@@ -15,7 +15,7 @@ class KernelState:
         learning_rate: float,
         *,
         batch_size: int,
-        class_weights: Array,
+        softmax: bool,
         anneal_over: int | None = None,
         dropout: float = 0.0,
     ) -> None:
@@ -30,19 +30,18 @@ class KernelState:
 
         self._adam = Adam(zeros(), zeros(), zeros(), last=np.zeros(len(table), np.int64))
         self._steps = 0
-        self._schedule = Schedule(
-            _rates(learning_rate, anneal_over),
-            batch_size,
-            class_weights.astype(np.float32),
-            float(dropout),
-        )
+        rates = _rates(learning_rate, anneal_over)
+        self._schedule = Schedule(rates, batch_size, float(dropout), softmax)
 
-    def train(self, ids: Array, splits: Array, labels: Array, seed: int = 0) -> tuple[float, int]:
+    def train(
+        self, ids: Array, splits: Array, labels: Array, row_weights: Array, seed: int = 0
+    ) -> tuple[float, int]:
         """Makes a step for each batch of the rows, with dropout drawn from `seed`.
 
         Returns the summed loss and the number of rows predicted rightly.
         """
-        rows = Rows(ids, splits, labels)
+        labels = labels.reshape(len(labels), -1).astype(np.int32)
+        rows = Rows(ids, splits, labels, row_weights.astype(np.float32))
         loss, right, self._steps = kernel.train(
             self._weights, self._adam, self._schedule, rows, self._steps, seed
         )
