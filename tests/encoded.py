@@ -18,10 +18,7 @@ from textmill.modules.text.tokens import Tokens
 
 def words_of(texts, *, punctuation=False):
     words = tokeniser.split(tokeniser.normalise(tf.constant(texts)), punctuation=punctuation)
-    rows = [[] for _ in texts]
-    for (row, _), word in zip(words.indices.numpy(), words.values.numpy(), strict=True):
-        rows[row].append(word.decode())
-    return rows
+    return [[word.decode() for word in row] for row in words.to_list()]
 
 
 class Graph:
@@ -35,7 +32,7 @@ class Graph:
     def __call__(self, texts):
         text = tokeniser.normalise(texts)
         words = tokeniser.split(text, punctuation=False)
-        return Tokens(self.saved.lookup(words.values), *tf.unstack(words.indices, 2, axis=1), text)
+        return Tokens.from_ragged(words.with_values(self.saved.lookup(words.values)), text)
 
 
 def corpora(folder, *parts):

@@ -31,5 +31,4 @@ class TransformGraph:
 
     def __call__(self, texts: tf.Tensor) -> Tokens:
         encoded = self.saved.transform_fn({TEXT: texts[:, tf.newaxis]})
-        rows, positions = tf.unstack(encoded[IDS].indices, 2, axis=1)
-        return Tokens(encoded[IDS].values, rows, positions, encoded[TEXT])
+        return Tokens.from_ragged(encoded[IDS], encoded[TEXT])

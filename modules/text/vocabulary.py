@@ -88,7 +88,7 @@ def _write(counts: pa.Table, path: str, words_file: str, size: int) -> str:
 
 
 def look_up(words: tf.Tensor, file: Any) -> tuple[tf.Tensor, tf.Tensor]:
-    """Each word's line or -1, and the number of lines. ."""
+    """Each word's line or -1, and the number of lines."""
     # As in TFT's own look-up: once the file exists, its table outlives the traced function.
     with nullcontext() if tf.is_symbolic_tensor(file) else tf.init_scope():
         line = tf.lookup.TextFileIndex.LINE_NUMBER

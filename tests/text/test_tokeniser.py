@@ -1,8 +1,12 @@
 import random
+import re
 import unicodedata
 
 import pytest
+import tensorflow as tf
 from encoded import words_of
+from textmill.modules.text import tokeniser
+from textmill.modules.text.tokens import Tokens
 
 
 @pytest.mark.parametrize(
@@ -40,3 +44,28 @@ def test_case_unicode_form_and_neighbours_in_the_batch_change_nothing():
     assert words_of([unicodedata.normalize("NFD", text) for text in texts]) == expected
     assert words_of([text.upper() for text in texts]) == expected
     assert [words_of([text])[0] for text in texts[:40]] == expected[:40]
+
+
+@pytest.mark.parametrize(
+    ("punctuation", "word"),
+    [(False, rb"[A-Za-z0-9#+\x80-\xff]+"), (True, rb"[A-Za-z0-9#+\x80-\xff]+|[!-~]")],
+)
+def test_any_bytes_are_split_as_a_regex_splits_them(punctuation, word):
+    rng = random.Random(0)
+    texts = [rng.randbytes(rng.randrange(12)) for _ in range(500)] + [bytes(range(256))]
+    texts.append("".join(map(chr, (*range(0xD800), *range(0xE000, 0x20000)))).encode())
+    normalised = tokeniser.normalise(tf.constant(texts))
+    expected = [re.findall(word, text) for text in normalised.numpy()]
+    assert tokeniser.split(normalised, punctuation=punctuation).to_list() == expected
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["", "!"], ["a"], ["", "a b", "", "c", "?", ""]])
+def test_each_word_keeps_its_row_and_position_among_empty_texts(texts):
+    text = tf.constant(texts, tf.string)
+    tokens = Tokens.from_ragged(tokeniser.split(text, punctuation=False), text)
+    found = zip(*(part.numpy().tolist() for part in tokens[:3]), strict=True)
+    assert list(found) == [
+        (word.encode(), row, position)
+        for row, each in enumerate(texts)
+        for position, word in enumerate(re.findall(r"\w", each))
+    ]
