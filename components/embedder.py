@@ -13,7 +13,7 @@ from ..modules.data import shards, unlabelled
 from ..modules.data.manifest import PROVISIONAL, TEXT, TRAIN, VALIDATION, Manifest
 from ..modules.errors import InputError
 from ..modules.models.encoder import hub
-from ..modules.models.encoder.reading import INDEX, Reading
+from ..modules.models.encoder.reading import INDEX
 from ..modules.models.family import Size
 from ..modules.terminal import say
 from ..modules.tuning.settings import AUTO, ModelSettings
@@ -39,8 +39,12 @@ class Executor(base_beam_executor.BaseBeamExecutor):
         more = [epath.Path(self._get_tmp_dir()) / "unlabelled.parquet"] if texts else []
         for path in more:
             shards.write(path, [{TEXT: shards.strings(texts)}])
-        for reading in settings.readings(size):
-            if not (pretrained := _fetch(reading, settings)):
+        readings = list(settings.readings(size))
+        # An encoder may be read in several ways, and each try at a download may wait and warn.
+        names = dict.fromkeys(reading.encoder for reading in readings)
+        fetched = {name: _fetch(name, settings) for name in names}
+        for reading in readings:
+            if not (pretrained := fetched[reading.encoder]):
                 (artifact / PROVISIONAL).write_text("")
                 continue
             cache = filled_cache(self, reading, pretrained, files + more, config)
@@ -60,10 +64,10 @@ def _save(path: epath.Path, vectors: np.ndarray) -> None:
     path.write_bytes(content.getvalue())
 
 
-def _fetch(reading: Reading, settings: ModelSettings) -> hub.Pretrained | None:
+def _fetch(name: str, settings: ModelSettings) -> hub.Pretrained | None:
     """Only `auto` can go on without an encoder, and not past a name that the user got wrong."""
     try:
-        return hub.find(reading.encoder)
+        return hub.find(name)
     except hub.Unavailable as error:
         if settings.name != AUTO or (error.refused and settings.chooses("encoder")):
             raise InputError(

@@ -105,7 +105,8 @@ def test_auto_goes_on_without_the_hub_and_blends_once_it_answers(job, encoder_fo
         row["body"] += " " + {"billing": "$$$", "outage": "!!!", "account": "???"}[row["team"]]
     job.write(rows)
     without = auto(job)
-    assert "goes on without this pretrained encoder" in job.errors
+    notes = [line for line in job.errors.splitlines() if "goes on without" in line]
+    assert notes and len(set(notes)) == len(notes)
     assert "encoder" not in {trial["model"] for trial in without["trials"]}
 
     downloads = shutil.copytree(encoder_folder, job.workspace.parent / "abc123")
