@@ -54,12 +54,12 @@ def _write_sheets(
 ) -> tuple[summary.Review, list[sheets.Suspect]]:
     next_rows = read_json(folder(inputs, "review") / NEXT_ROWS)
     if next_rows:
-        sheets.write(report / LABEL_NEXT, sheets.NextRow, next_rows)
+        sheets.write(report / LABEL_NEXT, sheets.NextRow, next_rows, manifest.task)
     counts: summary.Review = {"label_next": len(next_rows), "suspects": None}
     if not (checked := read_json(folder(inputs, "review") / CHECKED)):
         return counts, []
     checked = suspects.with_test_rows(checked, table, folder(inputs, "examples"))
-    sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"])
+    sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"], manifest.task)
     counts["suspects"] = {
         "checked": checked["rows"],
         "unchecked": manifest.rows(*SPLITS) - checked["rows"],

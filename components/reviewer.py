@@ -8,6 +8,7 @@ from tfx.utils import path_utils
 
 from ..modules.data import unlabelled
 from ..modules.data.manifest import UNLABELLED, Manifest
+from ..modules.evaluation.card import task_name_of
 from ..modules.models.encoder.reading import index_of
 from ..modules.models.family import Size
 from ..modules.review import next_rows, suspects
@@ -52,7 +53,7 @@ def _next_rows(examples: epath.Path, exported: epath.Path) -> list[NextRow]:
     model = Classifier(path_utils.serving_model_path(str(exported)))
     first_round = not Manifest.load(examples).has_labels
     rows = unlabelled.read(examples, for_encoders=bool(model.card.get("encoders")))
-    return next_rows.listing(rows, model.classes, model.probabilities, first_round=first_round)
+    return next_rows.listing(rows, model, task_name_of(model.card), first_round=first_round)
 
 
 class Reviewer(Step):

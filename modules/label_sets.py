@@ -41,3 +41,8 @@ def class_counts(label_counts: Mapping[str, int]) -> Counter[str]:
         for name in unpacked(label):
             counts[name] += rows
     return counts
+
+
+def as_cell(label: str, task: TaskName) -> str | list[str]:
+    """The label as a table holds it, in a form that is read back as the same."""
+    return unpacked(label) if task == "multi_label" else label

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from .. import sources
 from ..errors import InputError
+from ..label_sets import is_one_class, packed, unpacked
 from ..sources import DataSettings, Description, Row, columns
 from ..sources.addresses import open_sources
 from ..sources.cells import as_string, as_text
@@ -18,6 +19,7 @@ TEXT_ID, CORRECTED = "text_id", "corrected"
 # A reason to skip an added label: no row has its id, and its own text is no longer that id's.
 TEXT_NOT_FOUND = "added_label_without_its_text"
 _ID = re.compile(r"t[0-9a-f]{16}")
+_TYPED_SEPARATOR = re.compile(r"\s*[,;|]\s*")
 
 
 def text_id(text: str) -> str:
@@ -30,13 +32,14 @@ def open_rows(data: DataSettings, *, held_out: bool = True) -> tuple[Description
     description, rows = sources.open_rows(data, held_out=held_out)
     if not data.add_labels:
         return description, rows
-    return description, _relabelled(rows, read(data, description))
+    added = read(data.add_labels, data, description)
+    return description, _relabelled(rows, added, several=data.task == "multi_label")
 
 
-def read(data: DataSettings, description: Description) -> dict[str, Row]:
+def read(addresses: Iterable[str], data: DataSettings, description: Description) -> dict[str, Row]:
     """Each filled-in row by its text's id. A later one replaces an earlier one."""
     added: dict[str, Row] = {}
-    for address in data.add_labels:
+    for address in addresses:
         # People label in a file of their own making, so how the data was saved says nothing of it.
         found = open_sources(address, DataSettings(header=True))
         rows = [row for source in found for row in _filled_in(source, data, description)]
@@ -71,13 +74,14 @@ def _filled_in(
         yield key, Row(text, name, ("",) * len(description.slices), "data", skip, where)
 
 
-def _relabelled(rows: Iterator[Row], added: dict[str, Row]) -> Iterator[Row]:
+def _relabelled(rows: Iterator[Row], added: dict[str, Row], *, several: bool) -> Iterator[Row]:
     unused, classes = dict(added), set[str]()
     for part, group in groupby(rows, lambda row: row.part):
         # They wait for the end of their part, by when the spelling of its classes is known.
         waiting = []
         for row in group:
-            classes.add(row.label or "")
+            classes.update(unpacked(row.label or ""))
+            several = several or not is_one_class(row.label or "")
             key = text_id(row.text) if part != GOLD and row.skip in (None, BLANK_LABEL) else ""
             if key in added:
                 waiting.append(
@@ -86,17 +90,31 @@ def _relabelled(rows: Iterator[Row], added: dict[str, Row]) -> Iterator[Row]:
                 unused.pop(key, None)
             else:
                 yield row if row.label or row.skip else row._replace(skip=BLANK_LABEL)
-        # A text that has left a nightly export was still labelled by someone.
-        yield from _spelt_as(classes, [*waiting, *(unused.values() if part == "data" else ())])
+        if part == "data":
+            # A text that has left a nightly export was still labelled by someone.
+            waiting += unused.values()
+        yield from _spelt_as(classes, waiting, several=several)
 
 
-def _spelt_as(classes: set[str], rows: Iterable[Row]) -> Iterator[Row]:
-    """A spreadsheet saves `true` as TRUE and `01` as 1, and a phone starts with a capital."""
+def _spelt_as(classes: set[str], rows: Iterable[Row], *, several: bool) -> Iterator[Row]:
+    """A spreadsheet saves `true` as TRUE and `01` as 1, and a phone starts with a capital.
 
-    def plain(name: str) -> str:
-        return name.lstrip("0") or "0" if name.isdecimal() else name.casefold()
+    Where the data has `several` classes a row, people also type them as `billing, outage`.
+    """
+    known = {_plain(name): name for name in sorted(classes)}
 
-    known = {plain(name): name for name in sorted(classes)}
+    def spelt(name: str) -> str:
+        return name if name in classes else known.setdefault(_plain(name), name)
+
+    def typed_in(name: str) -> list[str]:
+        parts = list(filter(None, _TYPED_SEPARATOR.split(name)))
+        is_list = _plain(name) not in known and any(_plain(part) in known for part in parts)
+        return parts if several and is_list else [name]
+
     for row in rows:
-        name = str(row.label)
-        yield row if name in classes else row._replace(label=known.setdefault(plain(name), name))
+        names = (part for name in unpacked(str(row.label)) for part in typed_in(name))
+        yield row._replace(label=packed(map(spelt, names)))
+
+
+def _plain(name: str) -> str:
+    return name.lstrip("0") or "0" if name.isdecimal() else name.casefold()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from ..errors import InputError
+from ..label_sets import TaskName
 from . import strays
 from .findings import LEFT_OUT, Anomaly, grave, names, rename_option, warning
 from .manifest import (
@@ -38,8 +39,8 @@ def check_usable(manifest: Manifest) -> None:
             + (", or raise --limit." if manifest.limited else ".")
         )
     learnable = manifest.class_counts(TRAIN)
-    # One class will do beside rows to which none applies.
-    if not learnable or list(learnable.values()) == [manifest.rows(TRAIN)]:
+    # With several labels a row, one class will do, as long as some rows lack it.
+    if all(count == manifest.rows(TRAIN) for count in learnable.values()):
         fix = (
             "If the file is sorted by class, --limit takes only the first: raise it, drop it or "
             "shuffle the file."
@@ -47,8 +48,11 @@ def check_usable(manifest: Manifest) -> None:
             else "Check the label column or the labeler, or add rows of another class."
         )
         why = "".join(f" {anomaly['message']}" for anomaly in _strays(manifest))
-        have = f"only one class, {names(learnable)}," if learnable else "no class,"
-        raise InputError(f"The training rows have {have} and a classifier needs two. {fix}{why}")
+        label = "class" if len(learnable) == 1 else "set of classes"
+        raise InputError(
+            f"The training rows have only one {label}, {names(learnable) or 'the empty one'}, and "
+            f"a classifier needs two. {fix}{why}"
+        )
     if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
         raise InputError(too_many_classes(len(counts), rows))
     classes = manifest.classes
@@ -82,7 +86,7 @@ def find(manifest: Manifest) -> Iterator[Anomaly]:
     if unmatched := _unmatched(manifest):
         yield warning("unmatched_classes", unmatched)
     if not _named_classes(manifest):
-        yield from _misspelt(counts)
+        yield from _misspelt(counts, manifest.task)
     if texts := manifest.conflicts.texts:
         yield warning(
             "conflicting_labels",
@@ -133,13 +137,15 @@ def _strays(manifest: Manifest) -> Iterator[Anomaly]:
     yield warning(STRAY, message)
 
 
-def _misspelt(counts: Counter[str]) -> Iterator[Anomaly]:
+def _misspelt(counts: Counter[str], task: TaskName) -> Iterator[Anomaly]:
     """A class that differs from a larger one only in case, or slightly from a far larger one."""
     seen: dict[str, str] = {}
     for name, rows in counts.most_common():
         folded = name.casefold()
         far_larger = [key for key, other in seen.items() if counts[other] > 10 * rows][:50]
         matches = [folded] if folded in seen else get_close_matches(folded, far_larger, 1, 0.85)
+        if task == "multi_label":  # Among hundreds of tags, many are merely alike.
+            matches = [match for match in matches if strays.is_typo(folded, match)]
         for match in matches:
             message = f"The class {name!r} looks like a misspelt {seen[match]!r}."
             yield warning("misspelt_class", message)

@@ -32,7 +32,7 @@ def find(
 def misspells(name: str, texts: Counter[str]) -> str | None:
     """The far larger class of which this one is a misspelling, if there is one."""
     larger = (other for other, count in texts.items() if count >= _SPELT_IS_LARGER * texts[name])
-    return next((other for other in larger if _is_typo(name, other)), None)
+    return next((other for other in larger if is_typo(name, other)), None)
 
 
 def describe(name: str, stray: Stray) -> str:
@@ -50,7 +50,7 @@ def _typical_size(texts: Counter[str]) -> int:
     return 0
 
 
-def _is_typo(name: str, other: str) -> bool:
+def is_typo(name: str, other: str) -> bool:
     """Strict, since rows are dropped: `tier1` is not `tier2`, nor `typical` `atypical`."""
     ours, theirs = (re.findall(r"[^\s_]+", each.casefold()) for each in (name, other))
     if "".join(ours) == "".join(theirs):

@@ -13,6 +13,7 @@ from ..data import shards
 from ..data.manifest import KEY, LABEL, LABELER, TEXT
 from ..label_sets import packed, unpacked
 from .card import task_name_of
+from .label_doubt import chance_of_being_right
 from .scores import MODEL
 
 FILE_NAME = "predictions.parquet"
@@ -20,8 +21,7 @@ FILE_NAME = "predictions.parquet"
 SPLIT, POSITION, CONFIDENCE, SURE = "split", "position", "confidence", "sure"
 # A text's characters, and the share of its words that the model knows.
 LENGTH, KNOWN_WORDS = "length", "known_words"
-# What the model gives to the row's own label. With several labels a row, it is the least that it
-# gives to any class's being there or not, as the label has it.
+# What the model gives to the row's own label. For several labels a row, see `label_doubt`.
 LABEL_PROBABILITY = "label_probability"
 # With several labels a row: the probabilities of its likely classes, and whether it has each.
 # The others are nearly all close to 0, and would make any model seem well calibrated.
@@ -103,7 +103,7 @@ def _several_labels(model: NewModel, texts: Any, labels: list[str]) -> dict[str,
         MODEL: [packed(names[chosen]) for chosen in said["chosen"]],
         CONFIDENCE: said[CONFIDENCE],
         SURE: said[SURE],
-        LABEL_PROBABILITY: np.where(given, probabilities, 1 - probabilities).min(1),
+        LABEL_PROBABILITY: chance_of_being_right(probabilities, given),
         LIKELY: pa.ListArray.from_arrays(starts, probabilities[is_likely]),
         LIKELY_RIGHT: pa.ListArray.from_arrays(starts, given[is_likely]),
     }

@@ -1,13 +1,15 @@
 """Chooses the unlabelled rows whose labels would teach the model most."""
 
-from collections.abc import Callable, Sequence
-from itertools import repeat
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from ..data.sampling import CHARACTERS_KEPT
 from ..data.unlabelled import Unlabelled
+from ..label_sets import TaskName
 from . import sheets
 from .sheets import NextRow
 
@@ -17,12 +19,14 @@ _CANDIDATES = 5
 _SCORED_AT_ONCE = 1024
 _RANDOM = "random, for the test"
 
-# From texts to each class's probability.
-Scorer = Callable[[list[str]], np.ndarray]
+
+class Model(Protocol):
+    def probabilities(self, texts: list[str]) -> np.ndarray: ...
+    def classify(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 def listing(
-    rows: list[Unlabelled], classes: list[str], probabilities: Scorer, *, first_round: bool = False
+    rows: list[Unlabelled], model: Model, task: TaskName, *, first_round: bool = False
 ) -> list[NextRow]:
     """The rows that are bound for the test stay random, or it would fill with the hardest texts.
 
@@ -31,26 +35,31 @@ def listing(
     sample = rows[:ROWS]
     wanted = sum(not row.is_for_test for row in sample)
     pool, most = [row for row in rows if not row.is_for_test], _CANDIDATES * wanted
-    pool, scores = _least_sure(pool[:most] if first_round else pool, most, classes, probabilities)
-    texts, pick = [row.text for row in pool], _typical if first_round else choose
-    why = "typical" if first_round else "unsure"
-    chosen = (
-        ((pool[n], scores[n], why) for n in pick(texts, scores, wanted)) if wanted else iter(())
-    )
-    for_test = [row for row in sample if row.is_for_test]
-    at_random = zip(for_test, probabilities([row.text for row in for_test]), repeat(_RANDOM))
+    pool, scores = _least_sure(pool[:most] if first_round else pool, most, model, task)
+    texts = [row.text for row in pool]
+    if not wanted:
+        picked = []
+    elif first_round:
+        picked = _typical(texts, scores, wanted)
+    else:
+        picked = choose(texts, scores, wanted, task)
+    chosen, why = (pool[n] for n in picked), "typical" if first_round else "unsure"
+    listed = [row if row.is_for_test else next(chosen) for row in sample]
+    labels, confidences = model.classify([row.text for row in listed])
     return [
-        sheets.next_row(row.text, row.place, classes[score.argmax()], score.max(), reason)
-        for row, score, reason in (next(at_random if x.is_for_test else chosen) for x in sample)
+        sheets.next_row(row.text, row.place, label, confidence, _RANDOM if row.is_for_test else why)
+        for row, label, confidence in zip(listed, labels, confidences, strict=True)
     ]
 
 
-def choose(texts: Sequence[str], probabilities: np.ndarray, count: int) -> list[int]:
+def choose(
+    texts: Sequence[str], probabilities: np.ndarray, count: int, task: TaskName = "single_label"
+) -> list[int]:
     """Unsure texts that stand for many other unsure ones."""
-    margins = _margins(probabilities)
-    candidates = np.argsort(margins, kind="stable")[: _CANDIDATES * count]
+    sureness = _SURENESS[task](probabilities)
+    candidates = np.argsort(sureness, kind="stable")[: _CANDIDATES * count]
     likeness = _likeness([texts[n] for n in candidates], probabilities[candidates])
-    return candidates[_covering(likeness, 1 - margins[candidates], count)].tolist()
+    return candidates[_covering(likeness, 1 - sureness[candidates], count)].tolist()
 
 
 def _typical(texts: Sequence[str], probabilities: np.ndarray, count: int) -> list[int]:
@@ -70,27 +79,34 @@ def _covering(likeness: np.ndarray, weights: np.ndarray, count: int) -> list[int
 
 
 def _least_sure(
-    rows: list[Unlabelled], count: int, classes: list[str], probabilities: Scorer
+    rows: list[Unlabelled], count: int, model: Model, task: TaskName
 ) -> tuple[list[Unlabelled], np.ndarray]:
     """With their probabilities. No others are kept, since there may be thousands of classes."""
     kept: list[Unlabelled] = []
-    scores = np.empty((0, len(classes)), np.float32)
+    scores = model.probabilities([])
     for first in range(0, len(rows), _SCORED_AT_ONCE):
         part = rows[first : first + _SCORED_AT_ONCE]
         kept += part
-        scores = np.concatenate([scores, probabilities([row.text for row in part])])
-        order = np.argsort(_margins(scores), kind="stable")[:count]
+        scores = np.concatenate([scores, model.probabilities([row.text for row in part])])
+        order = np.argsort(_SURENESS[task](scores), kind="stable")[:count]
         kept, scores = [kept[n] for n in order], scores[order]
     return kept, scores
 
 
-def _margins(probabilities: np.ndarray) -> np.ndarray:
+def _lead_of_best_class(probabilities: np.ndarray) -> np.ndarray:
     second, first = np.partition(probabilities, -2, axis=1)[:, -2:].T
     return first - second
+
+
+def _chance_of_likeliest_set(probabilities: np.ndarray) -> np.ndarray:
+    return np.maximum(probabilities, 1 - probabilities).prod(1)
+
+
+_SURENESS = {"single_label": _lead_of_best_class, "multi_label": _chance_of_likeliest_set}
 
 
 def _likeness(texts: Sequence[str], probabilities: np.ndarray) -> np.ndarray:
     """Half by their words, and half by the classes that the model wavers between."""
     counts = HashingVectorizer(binary=True, norm=None).transform(x[:CHARACTERS_KEPT] for x in texts)
-    words, roots = TfidfTransformer().fit_transform(counts), np.sqrt(probabilities)
+    words, roots = TfidfTransformer().fit_transform(counts), normalize(np.sqrt(probabilities))
     return ((words @ words.T).toarray() + roots @ roots.T).astype(np.float32) / 2

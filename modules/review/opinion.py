@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 from ..tasks.temperature import temperature_of
+from . import out_of_fold
 
 # A handful of weights needs no more scores than these, or than those of this many rows.
 _FITTED_SCORES, _FITTED_ROWS = 200_000, 1000
@@ -18,6 +20,10 @@ class Opinion(NamedTuple):
     # Calibrated as a served model's are, so that the two can be ranked together.
     probabilities: np.ndarray
     wrong_share: float
+
+
+def word_scores(words: csr_matrix, targets: np.ndarray) -> list[np.ndarray]:
+    return [out_of_fold.naive_bayes(words, targets), out_of_fold.word_ridge(words, targets)]
 
 
 def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
@@ -33,6 +39,12 @@ def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
     logits = np.tensordot(np.array(weights, np.float32), scores, 1)
     temperature = temperature_of(logits[sample], labels[sample])
     return Opinion(softmax(logits / temperature, axis=1), float(wrong_share))
+
+
+def judged(probabilities: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The probability of each label, and the label that would be likelier, if any is."""
+    given = probabilities[np.arange(len(labels)), labels]
+    return given, np.where(given < probabilities.max(1), probabilities.argmax(1), labels)
 
 
 def _fitted(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

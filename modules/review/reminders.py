@@ -16,13 +16,11 @@ def forgotten(data: DataSettings, description: Description, runs: list[Path]) ->
     if not data.add_labels:
         return  # The labels may have been merged into the data.
     # This also brings out a mistake in those files before TFX is loaded.
-    passed = added_labels.read(data, description)
+    passed = added_labels.read(data.add_labels, data, description)
     for path in (run / name for run in runs for name in (LABEL_NEXT, SUSPECTS)):
         with suppress(OSError, InputError):
             # The summary is written after it.
             if path.stat().st_mtime > path.with_name(SUMMARY).stat().st_mtime:
-                filled_in = added_labels.read(
-                    data.model_copy(update={"add_labels": (str(path),)}), description
-                )
+                filled_in = added_labels.read([str(path)], data, description)
                 if missing := len(filled_in.keys() - passed.keys()):
                     yield f"{missing:,} labels of {path} are not in this run. Pass that file too."

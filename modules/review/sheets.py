@@ -9,11 +9,14 @@ from etils import epath
 
 from .. import atomic
 from ..data.added_labels import text_id
+from ..label_sets import TaskName, as_cell
 from ..sources.writing import csv_bytes
 from . import LABEL_NEXT, SUSPECTS
 
 # A spreadsheet's cell holds 32,767 UTF-16 units, and spills the rest into rows of its own.
 _CHARACTERS_IN_A_CELL = 16_000
+# These hold packed labels until they are written.
+_LABELS = ("label", "suggested")
 
 
 class Suspect(TypedDict):
@@ -68,10 +71,14 @@ def _cells_of(text: str, place: str) -> dict[str, str]:
     return {"text_id": text_id(text), "text": shown, "file": file, "line": line}
 
 
-def write(path: epath.Path, kind: type, rows: Sequence[Mapping[str, Any]]) -> None:
+def write(path: epath.Path, kind: type, rows: Sequence[Mapping[str, Any]], task: TaskName) -> None:
     """`kind` is Suspect or NextRow."""
+
+    def cell(row: Mapping[str, Any], name: str) -> Any:
+        return as_cell(row[name], task) if name in _LABELS and row[name] else row[name]
+
     columns = list(kind.__annotations__)
-    table = csv_bytes(columns, ([row[name] for name in columns] for row in rows))
+    table = csv_bytes(columns, ([cell(row, name) for name in columns] for row in rows))
     # Without the mark, Excel reads UTF-8 as its locale's own encoding.
     path.write_bytes(codecs.BOM_UTF8 + table)
 

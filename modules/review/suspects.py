@@ -12,9 +12,10 @@ from ..data.manifest import LABEL, PLACE, TEST
 from ..data.sampling import texts_at
 from ..evaluation.predictions import LABEL_PROBABILITY, POSITION, SPLIT, is_right
 from ..evaluation.scores import MODEL
+from ..label_sets import packed
 from ..models.encoder.reading import Reading
 from ..text.corpus import Corpus
-from . import opinion, out_of_fold, sheets
+from . import opinion, out_of_fold, sheets, tag_opinion
 from .sheets import Suspect
 
 # How much is checked, in words, where twenty classes double a word's cost. It keeps this step a
@@ -23,6 +24,7 @@ _WORK_IF_TUNED, _WORK_IF_UNTUNED = 12_000_000, 4_000_000
 _CLASSES_TO_DOUBLE, _WORDS_OF_OVERHEAD = 20, 5
 # Three rows are listed for each label that is thought wrong, within these bounds.
 _LEAST_LISTED, _MOST_LISTED = 1000, 20_000
+_OPINIONS = {"single_label": opinion, "multi_label": tag_opinion}
 
 
 class Checked(TypedDict):
@@ -40,16 +42,20 @@ def check(corpus: Corpus, readings: Sequence[Reading], *, tuned: bool) -> Checke
     distinct = corpus.subset(is_first)
     found = _opinion(distinct, readings)
     text_numbers = pd.Index(distinct.keys).get_indexer(corpus.keys)
-    given = found.probabilities[text_numbers, corpus.labels]
-    suggested = found.probabilities.argmax(1)[text_numbers]
+    judged = _OPINIONS[corpus.task.name].judged
+    given, suggested = judged(found.probabilities[text_numbers], corpus.labels)
 
-    doubted = np.flatnonzero(given < found.probabilities[text_numbers, suggested])
+    doubted = np.flatnonzero((suggested != corpus.labels).reshape(len(corpus), -1).any(1))
     ranked = doubted[np.argsort(given[doubted], kind="stable")]
     rows = np.sort(ranked[: _listed(found.wrong_share * len(corpus))])
-    listed, names = corpus.subset(np.isin(np.arange(len(corpus)), rows)), corpus.classes
-    suspects = (
-        sheets.suspect(text, place, names[corpus.labels[row]], names[suggested[row]], given[row])
-        for row, text, place in zip(rows, listed.texts(), listed.places(), strict=True)
+    listed = corpus.subset(np.isin(np.arange(len(corpus)), rows))
+    suspects = map(
+        sheets.suspect,
+        listed.texts(),
+        listed.places(),
+        _packed(corpus.labels[rows], corpus),
+        _packed(suggested[rows], corpus),
+        given[rows],
     )
     return {"rows": len(corpus), "wrong_share": found.wrong_share, "suspects": _ranked(suspects)}
 
@@ -67,12 +73,16 @@ def with_test_rows(checked: Checked, table: pd.DataFrame, examples: epath.Path) 
 
 
 def _opinion(corpus: Corpus, readings: Sequence[Reading]) -> opinion.Opinion:
-    targets = np.eye(len(corpus.classes), dtype=np.float32)[corpus.labels]
+    of_task, targets = _OPINIONS[corpus.task.name], corpus.targets
     batches = ((np.asarray(x.ids), np.asarray(x.row_splits())) for x in corpus.batches())
-    words = out_of_fold.word_features(batches)
-    members = [out_of_fold.naive_bayes(words, targets), out_of_fold.word_ridge(words, targets)]
+    members = of_task.word_scores(out_of_fold.word_features(batches), targets)
     members += [out_of_fold.vector_ridge(each.vectors_of(corpus), targets) for each in readings]
-    return opinion.joined(members, corpus.labels)
+    return of_task.joined(members, corpus.labels)
+
+
+def _packed(labels: np.ndarray, corpus: Corpus) -> list[str]:
+    names = np.array(corpus.classes, object)
+    return [packed(names[row > 0]) for row in corpus.task.targets(labels, len(names))]
 
 
 def _affordable(corpus: Corpus, work: int) -> np.ndarray:

@@ -37,7 +37,9 @@ def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
     clues = _clues(members, labels)
     share = labels.mean(dtype=float)
     *weights, left_off, put_on = _fitted(_sample(clues, members, labels), share)
-    true = expit(sum(np.float32(weight) * clue for weight, clue in zip(weights, clues, strict=True)))
+    true = expit(
+        sum(np.float32(weight) * clue for weight, clue in zip(weights, clues, strict=True))
+    )
     probabilities = (1 - left_off) * true + put_on * share * (1 - true)
     # A swap is one mistake of each kind, so the two are not added up.
     wrong_share = 1 - (1 - max(left_off, put_on)) ** labels.sum(1).mean()

@@ -15,7 +15,7 @@ AWKWARD = ["=1+1", "-2 stars", "007", "1/2", "école 宕机", 'a "b",\nc', "long
 
 def sheet(path, texts, suggested="a"):
     rows = [sheets.next_row(text, "data.csv:2", suggested, 0.5, "unsure") for text in texts]
-    sheets.write(epath.Path(path), sheets.NextRow, rows)
+    sheets.write(epath.Path(path), sheets.NextRow, rows, "single_label")
     with path.open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
@@ -55,7 +55,7 @@ def test_rounds_add_up_the_later_wins_and_a_bare_suggestion_is_no_label(tmp_path
 def test_only_the_column_corrected_changes_a_suspect(tmp_path):
     rows = [sheets.suspect(text, "data.csv:2", "a", "b", 0.1) for text in ("one", "two")]
     rows[0]["corrected"] = "c"
-    sheets.write(epath.Path(tmp_path / "suspects.csv"), sheets.Suspect, rows)
+    sheets.write(epath.Path(tmp_path / "suspects.csv"), sheets.Suspect, rows, "single_label")
     found = labels(tmp_path, [("one", "a"), ("two", "d")], tmp_path / "suspects.csv")
     assert found == [("one", "c"), ("two", "d")]
 

@@ -1,5 +1,7 @@
 """The out-of-fold scores, the estimate of wrong labels, and the rows to label next."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
@@ -14,6 +16,13 @@ from textmill.modules.tasks import SingleLabel
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
+
+
+def model_of(probabilities):
+    def classify(texts):
+        return ["abc"[n] for n in probabilities(texts).argmax(1)], probabilities(texts).max(1)
+
+    return SimpleNamespace(probabilities=probabilities, classify=classify)
 
 
 def words(random, rows):
@@ -70,7 +79,7 @@ def test_rows_bound_for_the_test_are_taken_as_they_come(count, every):
         return np.stack([first, 1 - first], 1)
 
     rows = [Unlabelled(str(n), f"f:{n}", (n + 1) % every == 0) for n in range(count)]
-    listed = next_rows.listing(rows, ["a", "b"], probabilities)
+    listed = next_rows.listing(rows, model_of(probabilities), "single_label")
     assert len({row["text"] for row in listed}) == min(count, 200)
     for_test = [row["text"] for row in listed if row["why"] != "unsure"]
     assert for_test == [row.text for row in rows[:200] if row.is_for_test]
@@ -93,9 +102,11 @@ def test_self_training_adds_the_surer_half_of_each_class(random):
 
 def test_a_first_round_takes_easy_classes_too():
     def probabilities(texts):
-        return np.array([[0, 0, 1.0] if "easy" in text else [0.5, 0.5, 0] for text in texts])
+        found = [[0, 0, 1.0] if "easy" in text else [0.5, 0.5, 0] for text in texts]
+        return np.reshape(found, (-1, 3))
 
+    model = model_of(probabilities)
     rows = [Unlabelled(f"{'hard' if n % 3 else 'easy'} text{n}", "f:1", False) for n in range(1500)]
     for first_round in (True, False):
-        listed = next_rows.listing(rows, ["a", "b", "c"], probabilities, first_round=first_round)
+        listed = next_rows.listing(rows, model, "single_label", first_round=first_round)
         assert ("c" in [row["suggested"] for row in listed[:5]]) == first_round
