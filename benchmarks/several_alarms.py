@@ -45,7 +45,8 @@ def false_alarms(bench: Bench) -> Iterator[str]:
         rows = pd.DataFrame(read_jsonl(bench.data / f"{name}_train.jsonl.gz"))[:MOST_ROWS]
         random = np.random.default_rng(SEED)
         nights = _nights(rows, share, random)
-        yield f"{share:.0%} of {name}: {len(nights.labels):,} test rows, {len(nights.classes)} classes"
+        test_rows, classes = nights.labels.shape
+        yield f"{share:.0%} of {name}: {test_rows:,} test rows, {classes} classes"
         for goal in ("micro_f1", "macro_f1"):
             yield f"  {goal}, {NIGHTS} honest nights: {dict(_honest(nights, goal))}"
         yield f"  broken classes: {dict(_broken(nights, random))}"
@@ -115,7 +116,9 @@ def _table(
     table = pd.DataFrame(
         {name: [packed(nights.classes[row]) for row in rows] for name, rows in columns.items()}
     )
-    table = table.assign(split="test", key=table.index, unseen_by_in_service=True, unseen_by_best=True)
+    table = table.assign(
+        split="test", key=table.index, unseen_by_in_service=True, unseen_by_best=True
+    )
     shared = frozenset(nights.classes)
     rivals = {c: Rival(c, number, shared, task="multi_label") for c, number in versions.items()}
     return table, gate.Rivals(rivals)

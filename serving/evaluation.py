@@ -11,7 +11,6 @@ from ..modules.data.anomalies import MAX_CLASSES
 from ..modules.data.findings import names, renamed_again
 from ..modules.data.training_record import SplitRecord
 from ..modules.errors import InputError
-from ..modules.evaluation import statistics
 from ..modules.evaluation.card import task_name_of, thresholds_of
 from ..modules.evaluation.scores import Scores
 from ..modules.label_sets import TaskName, renamed_label, unpacked
@@ -81,7 +80,7 @@ def evaluate(
             "thresholds": thresholds,
             "source": data.address,
             "left_out": dict(left_out),
-            "comparison": _comparison(tally, version.number),
+            "comparison": tally.comparison(version.number, task),
             "notes": [*notes, *_notes(version, scores, left_out)],
         }
         results.append(found)
@@ -165,20 +164,6 @@ def _task(pushed: list[PushedVersion]) -> TaskName:
     """One label is a set of one, so versions of both tasks are scored on sets."""
     tasks = {task_name_of(each.card) for each in pushed}
     return tasks.pop() if len(tasks) == 1 else "multi_label"
-
-
-def _comparison(tally: Tally, version: int) -> str | None:
-    if version == (newest := max(tally.versions)):
-        return None
-    wins, losses = tally.versions[version].wins, tally.versions[version].losses
-    chance = min(1, 2 * statistics.chance_of_wins(max(wins, losses), min(wins, losses)))
-    verdict = "is not clearly better or worse than"
-    if chance < 0.05:
-        verdict = "is clearly better than" if losses > wins else "is clearly worse than"
-    return (
-        f"Version {newest} {verdict} version {version}: it alone is right on {losses:,} texts, "
-        f"and alone wrong on {wins:,} ({statistics.p_value(chance)})."
-    )
 
 
 def _notes(version: PushedVersion, scores: Scores, left_out: Counter[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ..label_sets import NO_CLASS, TaskName, packed, unpacked
 from . import statistics
 from .card import BriefScores, Check, Goal
 from .checks import check
-from .matches import f1_lead
+from .matches import f1_lead, pairings_of
 from .predictions import SPLIT, is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
@@ -22,6 +22,8 @@ from .words import score_words
 DROP_CHANCE = {IN_SERVICE: 0.01, BEST: 0.001}
 # An unset gate.max_drop allows for luck. In a rare class, or among few rows, a row is many points.
 _MAX_DROP, _ROWS_OF_LUCK = {"accuracy": 0.03, "micro_f1": 0.03, "macro_f1": 0.1}, 3
+# With several labels a row, each night's thresholds add about as much variance as the test rows do.
+_LUCK = {"single_label": 1, "multi_label": 2**0.5}
 # Fewer fair texts than this are too few, unless they are half of the test texts.
 FEWEST_TEXTS = 20
 # A score is far below another if the top of its interval is this much lower.
@@ -91,7 +93,8 @@ def are_enough(fair: pd.DataFrame, rows: pd.DataFrame) -> bool:
 
 def difference(rows: pd.DataFrame, rival: Rival, goal: Goal) -> Difference:
     if goal != "accuracy":
-        theirs, ours, chance = f1_lead(goal, rows[LABEL], rows[rival.column], rows[MODEL])
+        pairings = pairings_of(rows[LABEL], rows[rival.column], rows[MODEL])
+        theirs, ours, chance = f1_lead(goal, pairings, _LUCK[rival.task])
         return Difference(ours, theirs, chance)
     we_are_right, they_are_right = is_right(rows), is_right(rows, rival.column)
     chance = statistics.chance_of_lead(they_are_right, we_are_right)

@@ -14,6 +14,8 @@ from .card import Goal
 
 # The number of rows, by their label and answer.
 Cells = Mapping[tuple[str, str], int]
+# The same, by their label and the answers of two models.
+Pairings = Mapping[tuple[str, str, str], int]
 
 
 class ClassCounts(NamedTuple):
@@ -79,28 +81,28 @@ def cells_of(rows: pd.DataFrame, labels: str, answers: str) -> Cells:
     return rows.groupby([labels, answers]).size().to_dict()
 
 
-def f1_lead(
-    goal: Goal, labels: pd.Series, leader: pd.Series, other: pd.Series
-) -> tuple[float, float, float]:
-    """Both models' F1, and how often trading whole answers at random gives so large a lead.
+def f1_lead(goal: Goal, rows: Pairings, luck: float = 1) -> tuple[float, float, float]:
+    """Both models' F1, and how often trading whole answers at random gives the first such a lead.
 
     Macro-F1 is over the classes that occur as labels, so that it has the same terms for both.
+    `luck` widens the leads that trading gives, where the rows are not the only source of it.
     """
-    (truth, first, second), counts = _different_rows(labels, leader, other)
-    matches = Matches(np.tile(truth, 2), np.concatenate([first, second]))
+    labels, first, second = zip(*rows, strict=True)
+    matches, counts = Matches(labels + labels, first + second), np.array(list(rows.values()))
 
     def score(of_first: np.ndarray) -> float:
         counted = matches.counts(np.concatenate([of_first, counts - of_first]))
         return (counted.of_labelled_classes() if goal == "macro_f1" else counted).f1(goal)
 
-    leader_score, other_score = score(counts), score(np.zeros_like(counts))
-    leads = [score(counts - traded) - score(traded) for traded in statistics.halved(counts)]
-    chance = statistics.chance_of_reaching(leader_score - other_score, leads)
-    return leader_score, other_score, chance
+    first_score, second_score = score(counts), score(np.zeros_like(counts))
+    leads = [
+        luck * (score(counts - traded) - score(traded)) for traded in statistics.halved(counts)
+    ]
+    chance = statistics.chance_of_reaching(first_score - second_score, leads)
+    return first_score, second_score, chance
 
 
-def _different_rows(*columns: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The different rows of the columns, and how often each occurs."""
-    numbers, labels = statistics.numbered(*columns)
+def pairings_of(labels: pd.Series, first: pd.Series, second: pd.Series) -> Pairings:
+    numbers, names = statistics.numbered(labels, first, second)
     rows, counts = np.unique(numbers, axis=1, return_counts=True)
-    return labels[rows], counts
+    return dict(zip(map(tuple, names[rows.T]), counts.tolist(), strict=True))

@@ -15,6 +15,7 @@ from ..label_sets import TaskName
 from ..report.details import ROWS_SHOWN, shortened
 from ..report.layouts import LAYOUTS
 from .copies import Copies
+from .two_versions import compared
 
 # A version that does better on the rows that it may have learnt, with this chance, did learn some.
 _LEARNT_CHANCE = 0.05
@@ -43,9 +44,13 @@ class VersionTally:
         self.cells: Counter[tuple[str, str]] = Counter()
         self.reliability = Reliability()
         self.mistakes: list[dict[str, Any]] = []
-        # Of the different texts: those that it gets right, those that it alone does and not the
-        # newest version, and the reverse.
-        self.right = self.wins = self.losses = 0
+        # The different texts, by their label, its answer and the newest version's.
+        self.pairings: Counter[tuple[str, str, str]] = Counter()
+
+    @property
+    def right(self) -> int:
+        """Of the different texts."""
+        return sum(rows for (label, ours, _), rows in self.pairings.items() if ours == label)
 
     def details(self, task: TaskName) -> dict[str, Any]:
         """As a run's report has them."""
@@ -74,15 +79,14 @@ class Tally:
     def add(self, batch: Batch) -> None:
         is_first = self._copies.add(batch.keys) == 1
         self._texts += int(is_first.sum())
-        newest = batch.answers[max(self.versions)].classes == batch.labels
+        newest = batch.answers[max(self.versions)].classes
         for number, tally in self.versions.items():
             answers = batch.answers[number]
             right = answers.classes == batch.labels
             tally.cells.update(zip(batch.labels, answers.classes, strict=True))
             tally.reliability.add(right, answers.confidences, answers.sure)
-            tally.right += int(np.sum(is_first & right))
-            tally.wins += int(np.sum(is_first & right & ~newest))
-            tally.losses += int(np.sum(is_first & ~right & newest))
+            pairings = zip(batch.labels, answers.classes, newest, strict=True)
+            tally.pairings.update(compress(pairings, is_first))
             mistakes = compress(
                 zip(batch.texts, batch.labels, *answers, strict=True), is_first & ~right
             )
@@ -99,6 +103,11 @@ class Tally:
         scores = scoring.scores(tally.cells, scoring.counted(tally.cells), evidence)
         scores.update(tally.reliability.scores(evidence))  # type: ignore[typeddict-item]
         return scores
+
+    def comparison(self, version: int, task: TaskName) -> str | None:
+        if version == (newest := max(self.versions)):
+            return None
+        return compared(newest, version, self.versions[version].pairings, task)
 
     def shows_learning(self, version: int, held_out: "Tally") -> bool:
         """Whether the version is right more often outside `held_out`, a part of these rows."""

@@ -23,6 +23,7 @@ def render(summary: Summary, details: dict[str, Any] | None) -> str:
         measure=measure_name(summary),
         goal=goal_name(summary),
         trials=trials.described(summary["trials"], summary["goal"]),
+        final_settings=trials.final_settings(summary["settings"]),
         curves=charts.learning_curves(summary),
     )
 

@@ -30,7 +30,20 @@ def described(trials: list[dict[str, Any]], goal: Goal) -> list[TrialRow]:
 
 
 def _varied(ours: dict[str, Any], peers: list[dict[str, Any]]) -> dict[str, Any]:
-    return {key: value for key, value in ours.items() if any(p[key] != value for p in peers)}
+    settings = _brief(ours).items()
+    return {key: value for key, value in settings if any(p[key] != value for p in peers)}
+
+
+def final_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Those that are set. A blend's stages are shown with its trial."""
+    unset = (None, False)
+    return {k: v for k, v in _brief(settings).items() if v not in unset and k != "stages"}
+
+
+def _brief(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without those that have a number for each class."""
+    by_class = [key for key in ("shifts", "threshold") if isinstance(settings.get(key), list)]
+    return {key: value for key, value in settings.items() if key not in by_class}
 
 
 def _stages(trial: dict[str, Any]) -> list[tuple[str, float]]:
