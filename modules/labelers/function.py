@@ -66,7 +66,13 @@ class UserFunction:
         if answer is None:
             return None
         if isinstance(answer, str) and answer.strip():
-            return answer.strip()
+            return " ".join(answer.split())
+        if isinstance(answer, list | Set):
+            raise InputError(
+                f"The labeler {self.name} returned {reprlib.repr(answer)} for the text "
+                f"{text[:80]!r}, and a labeler gives one class to a text. For several, write the "
+                "lists to a file, and name their column with --label."
+            )
         # Python counts False as the number 0, which would silently abstain.
         if isinstance(answer, Real) and not isinstance(answer, bool) and _is_finite(answer):
             return float(answer)

@@ -185,3 +185,10 @@ def test_a_list_must_have_an_answer_for_each_text(wrong):
 def test_an_array_will_do_for_a_list():
     write("my_rules.py", "import numpy\n" + returning("numpy.array([1.0, -1.0])"))
     assert label_texts(BY_LISTS, ["a", "b"]) == (["positive", "negative"], [1, -1])
+
+
+def test_a_function_gives_one_class_to_a_text():
+    write("my_rules.py", returning(r"'a\x1fb' if text == 'one' else ['a', 'b']"))
+    assert label_texts(RULES, ["one"])[0] == ["a b"]
+    with pytest.raises(InputError, match=r"returned \['a', 'b'\] .* one class .* --label"):
+        label_texts(RULES, ["two"])
