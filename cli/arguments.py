@@ -42,9 +42,12 @@ def parser() -> ArgumentParser:
     predict = _command(commands, "predict", "predict:predict", "classify with the model in service")
     predict.add_argument("texts", nargs="*", metavar="TEXT", help="default: standard input's lines")
     predict.add_argument("--input", metavar="FILE", help="any file that `run` reads")
-    predict.add_argument("--output", metavar="FILE", help="a .csv, .tsv or .jsonl")
+    predict.add_argument(
+        "--output", metavar="FILE", help="a .csv, .tsv or .jsonl; on Beam, a * in it makes shards"
+    )
     predict.add_argument("--explain", action="store_true", help="show each word's share")
     predict.add_argument("--json", action="store_true", help="print a JSON list")
+    predict.add_argument("--config", metavar="FILE", help="a YAML file of settings, such as `beam`")
     _reading_options(predict)
     _workspace(predict)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..modules import sources
 from ..modules.errors import InputError
 from ..modules.terminal import chatter_to, printable, say
+from ..pipeline.config import Config
 from ..serving.answered_rows import Row, answered_columns, answered_rows
 from ..serving.classifier import Classifier, find_model
 from ..serving.versions import read_card
@@ -21,9 +22,13 @@ def predict(options: Namespace) -> None:
     if options.texts and options.input:
         raise InputError("Give texts or --input, not both.")
     config = config_from(options)
+    if config.beam and options.input:
+        return _predict_on_beam(options, config)
     if options.output:
         piped = None if options.texts or options.input else "/dev/stdin"
         sources.check_output(options.output, [*inputs_of(options, config), piped])
+        if "*" in Path(options.output).name:
+            raise InputError("Only --input with a runner in `beam` makes shards. Drop the *.")
     folder = find_model(config.workspace)
     # The cards of release 0.1.0 do not name the columns.
     trained_on = read_card(folder).get("data", {}).get("text_columns", ())
@@ -43,6 +48,19 @@ def predict(options: Namespace) -> None:
         except sources.MoreColumns:
             table = open_input(scan=True)
             _write(options, classifier, table.columns, table)
+
+
+def _predict_on_beam(options: Namespace, config: Config) -> None:
+    from ..pipeline.predicting.outputs import output_at
+
+    if not options.output:
+        raise InputError("Beam's workers write their answers to files. Name them with --output.")
+    output = output_at(options.output, inputs_of(options, config), config.pipeline_root)
+    with chatter_to(Path(os.devnull)):
+        classifier = Classifier(config.workspace)
+        from ..pipeline.predicting import job
+    count = job.predict(config, classifier, options.input, output, explain=options.explain)
+    say(f"Wrote {count:,} rows to {options.output}")
 
 
 def _table(

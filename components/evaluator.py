@@ -4,9 +4,6 @@ TFX's own takes its baseline from the metadata store, which forgets and which Ku
 query, rather than from what is in service. It also matches classes by position, not by name.
 """
 
-from collections.abc import Iterator, Mapping
-
-import pyarrow as pa
 from etils import epath
 from tfx import components
 from tfx.components.evaluator import constants, executor
@@ -15,8 +12,8 @@ from tfx.types.standard_artifacts import ExampleAnomalies
 from tfx.utils import path_utils
 
 from ..modules.data import baseline, training_record
-from ..modules.data.census import Census, split_files
-from ..modules.data.manifest import GOLD, TEST, TRAIN, VALIDATION, Manifest
+from ..modules.data.census import Census
+from ..modules.data.manifest import TRAIN, VALIDATION, Manifest
 from ..modules.evaluation import gate, metrics, near_copies, predictions, views
 from ..modules.evaluation.card import goal_of
 from ..modules.evaluation.checks import FLOORS
@@ -25,11 +22,11 @@ from ..modules.evaluation.scores import IN_SERVICE
 from ..modules.evaluation.settings import GateSettings
 from ..modules.evaluation.sure_check import sure_precision
 from ..modules.monitoring import traffic
-from ..modules.terminal import progress
 from ..serving.classifier import Classifier
-from ..serving.rivals import PushedVersion, load_rivals
+from ..serving.rivals import load_rivals
 from ..serving.versions import EXTRAS, Versions
 from .example_validator import FINDINGS
+from .scoring import Scoring
 from .step import Artifacts, Properties, Step, config_of, folder, read_json, spec, write_json
 
 DECISION, SCORES = "decision.json", "scores.json"
@@ -47,7 +44,12 @@ class Executor(executor.Executor):
         rivals, earlier = load_rivals(versions, in_service, model, examples, manifest)
 
         evaluation = folder(outputs, "evaluation")
-        predictions.save(_predict(examples, manifest, model, earlier), evaluation)
+        scoring = Scoring(examples, manifest, model, earlier)
+        if config["local"]:
+            predictions.save(scoring.here(), evaluation)
+        else:
+            scratch = epath.Path(self._get_tmp_dir())
+            predictions.save(scoring.on_beam(self._make_beam_pipeline(), scratch), evaluation)
         table = predictions.load(evaluation)
         near = near_copies.examine(examples, manifest, findings["profile"]["mean_text_bytes"])
         scores = metrics.compute(
@@ -80,21 +82,6 @@ class Executor(executor.Executor):
             _write_extras(inputs, model.classes, extras)
             write_json(extras / traffic.FILE_NAME, traffic.of_test_rows(table))
         _mark(outputs, blessed=decision["blessed"])
-
-
-def _predict(
-    examples: epath.Path,
-    manifest: Manifest,
-    model: Classifier,
-    earlier: Mapping[str, PushedVersion],
-) -> Iterator[pa.Table]:
-    given_sets = {TEST: manifest.split_rule.test_set, GOLD: manifest.split_rule.gold_set}
-    with progress("scoring", manifest.rows(TEST) + manifest.rows(GOLD)) as bar:
-        for split, set_digest in given_sets.items():
-            files = split_files(examples, [split])
-            for part in predictions.predict(split, files, model, earlier, set_digest):
-                bar.update(len(part))
-                yield part
 
 
 def _write_extras(inputs: Artifacts, classes: list[str], extras: epath.Path) -> None:

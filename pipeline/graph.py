@@ -112,7 +112,7 @@ def build(
         part("Reviewer", "model"), ingested=ingest.outputs["examples"], model=model, **encoded
     )
     evaluate = Evaluator(
-        part("Evaluator", "gate", "force", "allow", serving=serving),
+        part("Evaluator", "gate", "force", "allow", serving=serving, local=not config.beam),
         examples=examples,
         model=model,
         anomalies=anomalies,

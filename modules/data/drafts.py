@@ -5,7 +5,8 @@ This imports no Beam, since the labeler's local processes run it too.
 
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from etils import epath
@@ -18,15 +19,10 @@ def write(work: Callable[..., Any], folder: epath.Path, *job: Any) -> tuple[str,
     return name, work(*arguments, folder / name)
 
 
-def move(draft: epath.Path, target: epath.Path) -> None:
-    """A job that had no rows left no draft."""
-    if not draft.exists():
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if "://" in str(target):
-        draft.replace(target)
-    else:
-        shutil.move(draft, target)  # In a pod, the two may be on different volumes.
+def move(written: Sequence[epath.Path], targets: Sequence[epath.Path]) -> None:
+    """Puts each draft in its place. A job that had no rows left none."""
+    with ThreadPoolExecutor() as threads:  # A bucket takes its time over each.
+        list(threads.map(_move, written, targets))
 
 
 def write_whole(target: epath.Path, content: bytes) -> None:
@@ -34,3 +30,17 @@ def write_whole(target: epath.Path, content: bytes) -> None:
     draft = target.parent / f".{uuid.uuid4().hex}.draft"
     draft.write_bytes(content)
     draft.replace(target)
+
+
+def is_in_bucket(path: epath.PathLike) -> bool:
+    return "://" in str(path)
+
+
+def _move(draft: epath.Path, target: epath.Path) -> None:
+    if not draft.exists():
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if is_in_bucket(target):
+        draft.replace(target)
+    else:
+        shutil.move(draft, target)  # In a pod, the two may be on different volumes.

@@ -7,7 +7,6 @@ import json
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -37,6 +36,7 @@ def run(
     *,
     title: str,
     rows: int,
+    unit: str = "rows",
     processes: int = 1,
 ) -> list[Any]:
     """Returns `work(*job)` for each job, in order and by way of JSON.
@@ -49,7 +49,7 @@ def run(
     (scratch / name).mkdir(parents=True)
     numbered = list(enumerate(jobs))
     groups = [[job] for job in numbered] if processes == 1 else [numbered]
-    _bars[name] = progress(title, rows)
+    _bars[name] = progress(title, rows, unit)
     try:
         with pipeline:
             _ = (
@@ -77,10 +77,7 @@ def write(
     into place. So a worker that was given up for lost can never change a finished step's files.
     """
     attempts = run(pipeline, partial(drafts.write, work, scratch), jobs, scratch, **options)
-    written = [scratch / draft for draft, _ in attempts]
-    targets = [job[-1] for job in jobs]
-    with ThreadPoolExecutor() as threads:  # A bucket takes its time over each move.
-        list(threads.map(drafts.move, written, targets))
+    drafts.move([scratch / draft for draft, _ in attempts], [job[-1] for job in jobs])
     return [result for _, result in attempts]
 
 

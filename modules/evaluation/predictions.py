@@ -113,9 +113,11 @@ _ANSWERS = {"single_label": _one_label, "multi_label": _several_labels}
 
 
 def save(parts: Iterable[pa.Table], folder: epath.Path) -> None:
-    shards.write(
-        folder / FILE_NAME, (dict(zip(p.column_names, p.columns, strict=True)) for p in parts)
-    )
+    write(parts, folder / FILE_NAME)
+
+
+def write(parts: Iterable[pa.Table], file: epath.Path) -> None:
+    shards.write(file, (dict(zip(p.column_names, p.columns, strict=True)) for p in parts))
 
 
 def load(folder: epath.Path) -> pd.DataFrame:

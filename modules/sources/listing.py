@@ -71,7 +71,9 @@ def _walk(path: str, exists: Exists) -> Iterator[File]:
     """pathlib would take longer than reading a small file does."""
     if os.path.isfile(path):
         status = os.stat(path)
-        yield File(path, status.st_size, status.st_ctime_ns, partial(io.FileIO, path))
+        # A Beam worker may open it, from another current folder.
+        whole = path if os.path.isabs(path) else f"{os.getcwd()}/{path}"
+        yield File(path, status.st_size, status.st_ctime_ns, partial(io.FileIO, whole))
     elif os.path.isdir(path):
         folder = "" if path == "." else path.rstrip("/") + "/"
         for child in os.listdir(path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 from tqdm import tqdm
@@ -58,6 +59,13 @@ class Table:
                         yield _text(cells, where)
                     elif cells != ABOVE_HEADER:
                         raise _malformed(where)
+
+    def parts(self) -> Iterator["Table"]:
+        """A table for each source, all with these columns."""
+        for source, text_columns in zip(self._sources, self._texts, strict=True):
+            part = copy(self)
+            part._sources, part._texts, part.notes = [source], [text_columns], []
+            yield part
 
     def _progress(self) -> tqdm:
         total = sum(source.size or 0 for source in self._sources)
