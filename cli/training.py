@@ -60,7 +60,7 @@ def label(options: Namespace) -> None:
         counts[_CLASSES_SHOWN:] = ["…"]
     if written.skipped:
         counts.append(f"{written.skipped.total():,} without a label")
-    total = written.classes.total() + written.skipped.total()
+    total = written.labelled + written.skipped.total()
     print(printable(f"Wrote {total:,} rows to {options.output}: {', '.join(counts)}"))
     for reason, rows in written.skipped.most_common():
         first = written.first_at[reason]

@@ -59,6 +59,7 @@ def label_shard(
 
 @dataclass
 class Written:
+    labelled: int = 0
     classes: Counter[str] = field(default_factory=Counter)
     # The rows without a label by reason, and where each reason first came up.
     skipped: Counter[str] = field(default_factory=Counter)
@@ -74,6 +75,7 @@ def write_labels(
     labeler = None if description.labelled else _labeler_for(data, settings, cache)
 
     def table() -> Iterator[tuple[Any, ...]]:
+        task = data.task or "single_label"
         while batch := list(islice(rows, 2048)):
             texts = [row.text for row in batch]
             if description.labelled:
@@ -82,12 +84,17 @@ def write_labels(
                 answers, scores = label_texts(settings, texts, labeler)
                 more = [scores]
             labels = [None if row.skip else a for row, a in zip(batch, answers, strict=True)]
-            labels = [label and data.rename.get(label, label) for label in labels]
-            written.classes.update(filter(None, labels))
+            labels = [label and label_sets.renamed_label(label, data.rename) for label in labels]
+            counts = Counter(filter(None, labels))
+            written.labelled += counts.total()
+            written.classes.update(label_sets.class_counts(counts))
+            if not all(map(label_sets.is_one_class, counts)):
+                task = "multi_label"
             for row in [row for row, label in zip(batch, labels, strict=True) if not label]:
                 written.skipped[row.skip or ABSTAINED] += 1
                 written.first_at.setdefault(row.skip or ABSTAINED, row.where)
-            yield from zip(texts, labels, *more, strict=True)
+            cells = [label and label_sets.as_cell(label, task) for label in labels]
+            yield from zip(texts, cells, *more, strict=True)
 
     columns = [TEXT, LABEL] if description.labelled else [TEXT, LABEL, "polarity"]
     sources.write_table(output, columns, table(), named_by_user=True)

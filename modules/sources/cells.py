@@ -48,12 +48,20 @@ def as_string(cell: Any) -> str:
 
 def as_json_line(value: Any) -> bytes:
     try:
-        return orjson.dumps(value, as_string, _JSON_OPTIONS)
+        return orjson.dumps(value, _as_json_value, _JSON_OPTIONS)
     except orjson.JSONEncodeError:  # It refuses integers of more than 64 bits, and deep nesting.
         try:
-            return json.dumps(value, default=as_string, separators=(",", ":")).encode() + b"\n"
+            line = json.dumps(value, default=_as_json_value, separators=(",", ":"))
+            return line.encode() + b"\n"
         except RecursionError:
             raise InputError("A value is nested too deeply to be written. Remove it.") from None
+
+
+def _as_json_value(value: Any) -> Any:
+    """For what JSON has no form of. pandas reads Parquet's lists as arrays."""
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return value.tolist() if getattr(value, "ndim", 0) else as_string(value)
 
 
 def join_cells(cells: Iterable[Any]) -> str:

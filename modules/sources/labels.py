@@ -42,12 +42,25 @@ def _label_in(cell: Any, separator: str | None = None) -> str:
     if type(cell) is str:
         return _label_in_string(cell, separator)
     if isinstance(cell, list | tuple | set):
-        labels = [label for item in cell if (label := _label_in(item))]
-        # A list of nothing but missing values is missing too.
-        return packed(name for x in labels for name in unpacked(x)) if labels or not cell else ""
+        return _label_in_list(list(cell), separator)
     if isinstance(cell, dict):
         return _label_in_marks(cell)
     return _label_in_string(as_string(cell), separator)
+
+
+def _label_in_list(items: list[Any], separator: str | None) -> str:
+    if any(isinstance(item, list | tuple) and len(item) > 1 for item in items):
+        raise ValueError(items)  # Spans of a text, or each annotator's own classes.
+    if len(items) > 1 and all(item in (0, 1) for item in items):
+        # Ids do not repeat, so these are marks. `[0, 1]` alone could be either, and is two ids.
+        if len(items) > 2 or type(items[0]) is not int:
+            return _label_in_marks(dict(enumerate(items)))
+        if items[0] == items[1]:
+            raise ValueError(items)
+    labels = [label for item in items if (label := _label_in(item, separator))]
+    if items and not labels:
+        return ""  # A list of nothing but missing values is missing too.
+    return packed(name for label in labels for name in unpacked(label))
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +68,7 @@ def _label_in_string(cell: str, separator: str | None) -> str:
     cell = cell.replace("\u200b", "")
     label = unicodedata.normalize("NFC", " ".join(cell.split()))
     if (printed := collection_in(label)) is not None:
-        return _label_in(printed)
+        return _label_in(printed, separator)
     if not label or label in PLACEHOLDERS:
         return ""
     if separator:
@@ -75,7 +88,8 @@ def _label_in_marks(marks: dict[Any, Any]) -> str:
         return ""
     if not given <= _TICKED | _UNTICKED:
         raise ValueError(given)
-    return _label_in([name for name, word in zip(marks, words, strict=True) if word in _TICKED])
+    ticked = (name for name, word in zip(marks, words, strict=True) if word in _TICKED)
+    return _label_in(list(map(as_string, ticked)))
 
 
 class TruthSpellings:

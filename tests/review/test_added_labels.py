@@ -7,6 +7,7 @@ from etils import epath
 from made_up import write_csv
 from textmill.modules.data import added_labels
 from textmill.modules.errors import InputError
+from textmill.modules.label_sets import packed
 from textmill.modules.review import sheets
 from textmill.modules.sources import DataSettings
 
@@ -67,6 +68,37 @@ def test_a_class_keeps_the_spelling_of_the_data(tmp_path, known, saved):
         ("one", known),
         ("two", known),
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ('["Spam","b"]', ["b", "spam"]),
+        ("Spam, new", ["new", "spam"]),
+        ("b;spam;", ["b", "spam"]),
+        ("x, y", ["x, y"]),
+        ("[]", []),
+    ],
+)
+def test_several_classes_are_typed_as_a_list_or_with_commas(tmp_path, typed, expected):
+    added = write_csv(tmp_path / "1.csv", [{"text": "one", "label": typed}])
+    found = labels(tmp_path, [("one", ""), ("two", "['b', 'spam', 'x', 'x, y']")], added)
+    assert found[0] == ("one", packed(expected))
+
+
+def test_a_comma_does_not_split_a_new_class_where_rows_have_one(tmp_path):
+    added = write_csv(tmp_path / "1.csv", [{"text": "one", "label": "a, urgent"}])
+    assert labels(tmp_path, [("one", ""), ("two", "a")], added)[0] == ("one", "a, urgent")
+
+
+@pytest.mark.parametrize("classes", [[], ["=a"], ["a", 'b, "c"']])
+def test_a_suggested_set_can_be_copied_as_it_stands(tmp_path, classes):
+    suspect = sheets.suspect("one", "data.csv:2", "a", packed(classes), 0.1)
+    sheets.write(epath.Path(tmp_path / "out.csv"), sheets.Suspect, [suspect], "multi_label")
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert row["label"] == '["a"]'
+    filled = write_csv(tmp_path / "1.csv", [row | {"corrected": row["suggested"]}])
+    assert labels(tmp_path, [("one", "a")], filled) == [("one", packed(classes))]
 
 
 def test_a_label_outlives_its_row_unless_its_text_was_spoilt(tmp_path):

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 from textmill.modules.errors import InputError
+from textmill.modules.label_sets import packed
 from textmill.modules.sources import DataSettings, fingerprint
 
 QUERY = "bigquery:SELECT post, tags, day FROM posts;"
 RESULT = [
     {"post": "two\nlines", "tags": ["java"], "day": datetime.date(2024, 3, 1)},
-    {"post": None, "tags": ["c#"], "day": None},
+    {"post": None, "tags": ["c#", "sql"], "day": None},
 ]
 
 
@@ -54,7 +55,7 @@ def test_a_query_is_run_once_with_the_limit_in_it(service, read):
     rows = read(QUERY, label="tags", slices="day", limit=5, bigquery_temp="gs://b/temp")
     assert [row[:5] for row in rows] == [
         ("two\nlines", "java", ("2024-03-01",), "data", None),
-        ("", "c#", ("",), "data", "blank_text"),
+        ("", packed(["c#", "sql"]), ("",), "data", "blank_text"),
     ]
     (options,) = service.reads
     assert options["query"] == "SELECT * FROM (SELECT post, tags, day FROM posts\n) LIMIT 5"

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from textmill.modules.errors import InputError
+from textmill.modules.label_sets import packed
 from textmill.modules.sources import DataSettings, describe, fingerprint, open_rows
 from textmill.modules.sources.services import download, tfds
 
@@ -227,3 +228,32 @@ def test_a_local_copy_of_reddit_needs_no_network(save, closed_url, read):
 def test_an_unfit_set_is_refused(name, message, read):
     with pytest.raises(InputError, match=message):
         read(f"tfds:{name}")
+
+
+def test_a_sequence_of_classes_is_several_labels(tmp_path, read):
+    import tensorflow_datasets
+
+    kinds = tensorflow_datasets.features
+    tags = [["a"], ["b", "a"], []]
+
+    class Tagged(tensorflow_datasets.core.GeneratorBasedBuilder):
+        VERSION = tensorflow_datasets.core.Version("1.0.0")
+
+        def _info(self):
+            features = {
+                "text": kinds.Text(),
+                "tags": kinds.Sequence(kinds.ClassLabel(names=[*"ab"])),
+            }
+            return tensorflow_datasets.core.DatasetInfo(
+                builder=self, features=kinds.FeaturesDict(features)
+            )
+
+        def _split_generators(self, _):
+            return {"train": self._generate_examples()}
+
+        def _generate_examples(self):
+            return ((n, {"text": str(n), "tags": names}) for n, names in enumerate(tags))
+
+    Tagged(data_dir=tmp_path / "tfds").download_and_prepare()
+    found = sorted((row.text, row.label) for row in read("tfds:tagged", label="tags"))
+    assert [label for _, label in found] == list(map(packed, tags))

@@ -42,7 +42,11 @@ class _Columnar(Source):
                 advance(self._file.size * len(batch) // self._count)
 
     def _cells(self, batch: Any, name: str) -> list[Any]:
+        from pyarrow.types import is_map
+
         cells = batch.column(name).to_pylist()
+        if is_map(batch.column(name).type):  # It comes as pairs.
+            return [None if pairs is None else dict(pairs) for pairs in cells]
         if classes := self._classes.get(name):
             return [[*map(classes.get, c)] if type(c) is list else classes.get(c) for c in cells]
         return cells
@@ -110,10 +114,16 @@ def _stored_batches(content: IO[bytes]) -> Iterator[Any]:
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[int, str]]:
     """Hugging Face stores classes as numbers, -1 for none, and their names in the metadata."""
     features = orjson.loads(metadata.get(b"huggingface", b"{}")).get("info", {}).get("features", {})
-    # A list of classes has its names one level down.
-    kinds = {name: f.get("feature", f) for name, f in features.items() if isinstance(f, dict)}
+    kinds = {name: _item_kind(feature) for name, feature in features.items()}
     return {
         name: dict(enumerate(kind["names"]))
         for name, kind in kinds.items()
         if isinstance(kind, dict) and kind.get("_type") == "ClassLabel"
     }
+
+
+def _item_kind(feature: Any) -> Any:
+    """A column of lists is described as `[kind]` or as `{"feature": kind}`."""
+    if isinstance(feature, list):
+        return feature[0] if feature else None
+    return feature.get("feature", feature) if isinstance(feature, dict) else None

@@ -26,9 +26,10 @@ class TfdsSplit(NamedSource):
         self.builder = _builder(name, settings.tfds_dir)
         self.is_reddit = self.builder.name == "reddit"
         self._split = "train"
-        self._classes, self.columns = _columns(self.builder.info.features)
         # Reddit's supervised pair is a post and its summary, which is no class.
         text, label = (self.builder.info.supervised_keys or (None, None))[:2]
+        lists = (label, *settings.label_columns)
+        self._classes, self.columns = _columns(self.builder.info.features, lists)
         self.text = (text,) if text in self.columns else ()
         own = list(self._classes)
         self.label = label if label in own else own[0] if len(own) == 1 else None
@@ -124,8 +125,8 @@ class TfdsSplit(NamedSource):
             read_config=tfds.ReadConfig(try_autocache=False),
         )
         number = 0
-        for batch in examples.batch(_BATCH_ROWS).as_numpy_iterator():
-            cells = {name: self._cells(name, values.tolist()) for name, values in batch.items()}
+        for batch in examples.ragged_batch(_BATCH_ROWS):
+            cells = {name: self._cells(name, _as_list(values)) for name, values in batch.items()}
             for at in range(len(cells[names[0]])):
                 number += 1
                 if self.label is None or cells[self.label][at] is not None:
@@ -133,6 +134,8 @@ class TfdsSplit(NamedSource):
             advance(at + 1)
 
     def _cells(self, name: str, values: list[Any]) -> list[Any]:
+        if values and isinstance(values[0], list):
+            return [self._cells(name, items) for items in values]
         if name in self._classes:
             # TFDS marks an unlabelled row with -1.
             return [self._classes[name].int2str(value) if value >= 0 else None for value in values]
@@ -168,13 +171,26 @@ def _builder(name: str, folder: str | None) -> Any:
         raise InputError(f"Cannot open tfds:{name}: {error}") from error
 
 
-def _columns(features: Any) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """The features that are classes, and all that hold one value a row except the user's name."""
+def _as_list(values: Any) -> list[Any]:
+    """Lists of differing lengths come as a RaggedTensor."""
+    return values.to_list() if hasattr(values, "to_list") else values.numpy().tolist()
+
+
+def _columns(features: Any, lists: Sequence[Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The features that are classes, and all that hold one value a row except the user's name.
+
+    Those named in `lists` may hold several. Others that do are mostly words, or their tags.
+    """
     import tensorflow_datasets as tfds
 
+    def item_of(name: str, feature: Any) -> Any:
+        is_list = name in lists and isinstance(feature, tfds.features.Sequence)
+        return feature.feature if is_list else feature
+
+    items = {name: item_of(name, feature) for name, feature in sorted(features.items())}
     plain = {
         name: feature
-        for name, feature in sorted(features.items())
+        for name, feature in items.items()
         if isinstance(feature, tfds.features.Tensor) and feature.shape == () and name != "author"
     }
     if not any(feature.np_dtype in (object, "O", str) for feature in plain.values()):
