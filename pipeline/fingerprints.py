@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..modules import labelers, sources
 from ..modules.data.manifest import digest
+from ..modules.digests import file_digest
 from ..modules.import_walk import imported_names, reachable
-from ..serving.integrity import file_digest
 from .config import Config
 from .inputs import DATA, LABELER, MODEL_FILES
 

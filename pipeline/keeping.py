@@ -7,8 +7,9 @@ from itertools import count
 from pathlib import Path
 
 from ..modules import atomic
+from ..modules.digests import file_digest
 from ..modules.terminal import say
-from ..serving.integrity import checksums, file_digest
+from ..serving.integrity import checksums
 
 _WRITTEN = ".written.json"
 

@@ -3,10 +3,10 @@
 TensorFlow checks the weights as it loads them, but would load a changed vocabulary without a word.
 """
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..modules.digests import file_digest
 from ..modules.errors import InputError
 from . import contract
 
@@ -31,8 +31,3 @@ def check(folder: Path, recorded: Mapping[str, str]) -> None:
         if file_digest(folder / name) != checksum:
             raise InputError(f"{folder / name} has changed since it was pushed")
     Session(str(folder))
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

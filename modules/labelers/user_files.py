@@ -1,12 +1,13 @@
 """Finds the files that decide what a user's function does, so that an edit reruns the labeler."""
 
-import hashlib
 import importlib.util
 import sys
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..data.manifest import digest
+from ..digests import file_digest
 from ..import_walk import imported_names, reachable
 
 # Larger files, such as a model's weights, are known by their size and time.
@@ -32,16 +33,16 @@ def files_behind(top_module: str) -> set[Path]:
 
 def digest_of(files: Iterable[Path]) -> str:
     """A hash of the files' names and contents, which stays the same when their folder moves."""
-    digest = hashlib.sha256()
-    for file in sorted(files):
-        try:
-            status = file.stat()
-            small = status.st_size <= _LARGEST_FILE_READ
-            state = file.read_bytes() if small else b"%d %d" % (status.st_size, status.st_mtime_ns)
-        except OSError:
-            state = b"unreadable"
-        digest.update(f"{file.name!r} {len(state)} ".encode() + state)
-    return digest.hexdigest()[:16]
+    return digest(*([file.name, _state_of(file)] for file in sorted(files)))
+
+
+def _state_of(file: Path) -> str:
+    try:
+        status = file.stat()
+        is_small = status.st_size <= _LARGEST_FILE_READ
+        return file_digest(file) if is_small else f"{status.st_size} {status.st_mtime_ns}"
+    except OSError:
+        return "unreadable"
 
 
 def _search_current_folder() -> None:

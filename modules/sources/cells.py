@@ -19,6 +19,8 @@ PLACEHOLDERS = frozenset({
     "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
     "#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#NOM?", "#VALEUR!", "#N/D",
 })  # fmt: skip
+# With room for spaces around it.
+_LONGEST_PLACEHOLDER = 29
 
 
 def escape_formula(cell: str) -> str:
@@ -72,13 +74,16 @@ def join_cells(cells: Iterable[Any]) -> str:
 
 def _is_placeholder(text: str) -> bool:
     # Looking up a long text would hash all of it.
-    return len(text) < 30 and text.strip() in PLACEHOLDERS
+    return len(text) <= _LONGEST_PLACEHOLDER and text.strip() in PLACEHOLDERS
 
 
 def as_text(cells: Sequence[Any], where: str) -> str | None:
     """The cells joined by line breaks, or None if one holds a list or an object."""
     if len(cells) == 1 and type(cells[0]) is str:
-        text = "" if _is_placeholder(cells[0]) else cells[0]
+        text = cells[0]
+        if _LONGEST_PLACEHOLDER < len(text) <= MAX_TEXT_LENGTH:
+            return text  # Nearly every row.
+        text = "" if _is_placeholder(text) else text
     elif any(isinstance(cell, list | dict) for cell in cells):
         return None
     else:

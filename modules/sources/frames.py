@@ -1,10 +1,10 @@
 """A DataFrame as the data. It is written to a file, which is then read like any other."""
 
-import hashlib
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from ..digests import file_digest
 from ..errors import InputError
 from .settings import DataSettings
 from .writing import write_table
@@ -28,7 +28,6 @@ def _store(table: Any, folder: Path) -> Path:
         draft = Path(scratch) / _FILE_NAME
         # Not Parquet, which refuses a column of mixed types.
         write_table(draft, columns, table.itertuples(index=False, name=None))
-        with draft.open("rb") as file:
-            place = folder / hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        place = folder / file_digest(draft)[:16]
         place.mkdir(exist_ok=True)
         return draft.replace(place / _FILE_NAME)

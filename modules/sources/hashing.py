@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
+from ..digests import stream_digest
 from .addresses import as_text_files, data_files, named_source, splits_of
 from .files import File, format_stem
 from .formats.text_files import TextFiles
@@ -45,8 +46,5 @@ def _identity(address: str, settings: DataSettings) -> Iterator[str]:
         yield text_files.class_of(file) if text_files else file.suffix
         if "file" in settings.label_columns:
             yield format_stem(file.name.rpartition("/")[2])
-        digest = hashlib.sha256()
         with file.explaining_failure(), file.open_stored() as stored:
-            while block := stored.read(1 << 20):
-                digest.update(block)
-        yield digest.hexdigest()
+            yield stream_digest(stored)

@@ -53,10 +53,10 @@ class Table:
         with self._progress() as bar:
             for source, text_columns in zip(self._sources, self._texts, strict=True):
                 for where, cells in columns.read(source, text_columns, bar.update):
-                    if cells == REPEATED_HEADER:
-                        yield ""
-                    elif not isinstance(cells, str):
+                    if not isinstance(cells, str):
                         yield _text(cells, where)
+                    elif cells == REPEATED_HEADER:
+                        yield ""
                     elif cells != ABOVE_HEADER:
                         raise _malformed(where)
 

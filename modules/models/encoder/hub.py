@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...digests import file_digest
 from ...errors import InputError
 from ...evaluation.card import Provenance
 from ...terminal import Bar, say
@@ -131,8 +132,5 @@ def _snapshot(name: str, revision: str | None) -> Path:
 
 
 def _hash_of(folder: Path) -> str:
-    content = hashlib.sha256()
-    for path in filter(Path.is_file, (folder / file for file in FILES)):
-        with path.open("rb") as file:
-            content.update(hashlib.file_digest(file, "sha256").digest())
-    return content.hexdigest()[:40]
+    digests = map(file_digest, filter(Path.is_file, (folder / file for file in FILES)))
+    return hashlib.sha256(bytes.fromhex("".join(digests))).hexdigest()[:40]

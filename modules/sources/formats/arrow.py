@@ -42,11 +42,7 @@ class _Columnar(Source):
                 advance(self._file.size * len(batch) // self._count)
 
     def _cells(self, batch: Any, name: str) -> list[Any]:
-        from pyarrow.types import is_map
-
-        cells = batch.column(name).to_pylist()
-        if is_map(batch.column(name).type):  # It comes as pairs.
-            return [None if pairs is None else dict(pairs) for pairs in cells]
+        cells = _as_list(batch.column(name))
         if classes := self._classes.get(name):
             return [[*map(classes.get, c)] if type(c) is list else classes.get(c) for c in cells]
         return cells
@@ -98,6 +94,17 @@ class Arrow(_Columnar):
                 stored.column(name).validate(full=True)
             for start in range(0, len(stored), _BATCH_ROWS):
                 yield stored.slice(start, _BATCH_ROWS)
+
+
+def _as_list(column: Any) -> list[Any]:
+    from pyarrow import types
+
+    if types.is_string(column.type) or types.is_large_string(column.type):
+        # `to_pylist` makes an object of Arrow's for each cell first.
+        return column.to_numpy(zero_copy_only=False).tolist()
+    if types.is_map(column.type):
+        return [None if pairs is None else dict(pairs) for pairs in column.to_pylist()]
+    return column.to_pylist()
 
 
 def _stored_batches(content: IO[bytes]) -> Iterator[Any]:
