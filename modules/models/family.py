@@ -169,9 +169,6 @@ class Family(Section):
 
         return Calibration(self.temperature, self.lean, self.shifts, self.threshold)
 
-    def weight_of_rows(self, corpus: Corpus) -> np.ndarray:
-        return corpus.task.row_weights(corpus.labels, self.weight_of_classes(corpus))
-
     def weight_of_classes(self, corpus: Corpus) -> np.ndarray:
         import numpy as np
 

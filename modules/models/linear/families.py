@@ -15,10 +15,10 @@ from ..word_family import WordFamily
 
 if TYPE_CHECKING:
     import numpy as np
-    from scipy.sparse import csr_matrix
 
     from ...text.corpus import Corpus
     from ...text.words import WordReader
+    from .features import Rows
 
 # scikit-learn needs every row in memory. These hold a run to about 4 GiB.
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
@@ -49,29 +49,32 @@ class Linear(WordFamily):
     features: Literal["counts", "word_tfidf", "ngram_tfidf", "char_tfidf"] = "ngram_tfidf"
     # Fewer are kept where there are so many classes that the weights would pass 100 MB.
     max_features: PositiveInt = 1_000_000
+    # Whether each class's name is one more training row.
+    class_names: bool = False
 
     @property
     def is_quick(self) -> bool:
         return True
 
     @abstractmethod
-    def solve(
-        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
         """The weights (features x classes) and biases that give the logits."""
 
     def reader(self, corpus: Corpus) -> WordReader:
         return self._reader(corpus, FIRST_WORD + len(corpus.graph.words))
 
     def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:
-        from .features import NGRAMS, Counter, features_of
+        from .features import NGRAMS, Counter, features_of, rows_of
         from .weights import checkpoint_of
 
         corpus = fitting.train
         self._check_size(corpus)
         counter = Counter(self.reader(corpus), NGRAMS[self.features])
         features = features_of(fitting, counter, self.max_features)
-        weights, biases = self.solve(features.train, self.weight_of_rows(corpus), fitting)
+        rows = rows_of(
+            corpus, counter, features, self.weight_of_classes(corpus), names=self.class_names
+        )
+        weights, biases = self.solve(rows, fitting)
         yield checkpoint_of(weights, biases, counter, features, corpus)
 
     def _check_size(self, corpus: Corpus) -> None:
@@ -100,12 +103,10 @@ class NaiveBayes(Linear):
         features = _richest_features(size)
         return {"features": [features], "alpha": [0.03, 0.1]} if features else None
 
-    def solve(
-        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
         from . import naive_bayes
 
-        return naive_bayes.fit(self.alpha, features, row_weights, fitting)
+        return naive_bayes.fit(self.alpha, rows, fitting)
 
 
 class OneAgainstRest(Linear):
@@ -117,13 +118,11 @@ class OneAgainstRest(Linear):
     @abstractmethod
     def estimator(self, seed: int) -> Any: ...
 
-    def solve(
-        self, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
         from . import one_against_rest
 
         return one_against_rest.fit(
-            self.estimator(fitting.seed), self.evidence, features, row_weights, fitting
+            self.estimator(fitting.seed), self.evidence, rows, fitting
         )
 
 

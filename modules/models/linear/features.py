@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import IO, NamedTuple
 
+import numpy as np
+import tensorflow as tf
 from etils import epath
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 
 from ...text.corpus import Corpus
+from ...text.names import as_words
 from ...text.tokens import Tokens
 from ...text.words import WordReader
 from ..family import Fitting
@@ -42,6 +45,30 @@ class Features(NamedTuple):
     vectoriser: Vectoriser
     train: csr_matrix
     held_out: csr_matrix | None
+
+
+class Rows(NamedTuple):
+    """What a linear model learns from."""
+
+    features: csr_matrix
+    # A row for each class, with a 1 for each text that has it.
+    members: csr_matrix
+    weights: np.ndarray
+
+
+def rows_of(
+    corpus: Corpus, counter: Counter, features: Features, class_weights: np.ndarray, *, names: bool
+) -> Rows:
+    """With `names`, each class's name is one more row."""
+    matrix, labels, (task, classes) = features.train, corpus.labels, (corpus.task, corpus.classes)
+    if names:
+        tokens = corpus.graph(tf.constant(list(map(as_words, classes))))
+        of_names = features.vectoriser.matrix([counter(tokens)])
+        # A name with no known word would only say that an empty text is of its class.
+        known = of_names.getnnz(1) > 0
+        matrix = vstack([matrix, of_names[known]], "csr")
+        labels = np.concatenate([labels, task.encode(classes, classes)[known]])
+    return Rows(matrix, task.members(labels, len(classes)), task.row_weights(labels, class_weights))
 
 
 def features_of(fitting: Fitting, counter: Counter, most: int) -> Features:

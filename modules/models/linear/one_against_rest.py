@@ -7,6 +7,7 @@ from joblib import Parallel, delayed
 from scipy.sparse import csr_matrix
 
 from ..family import Fitting
+from .features import Rows
 
 # Processes, since liblinear's threads share one random state and so would not repeat a seed.
 # They repay their start past this many values times classes, and each copies the matrix.
@@ -15,14 +16,14 @@ _ABSENT = -1e4
 
 
 def fit(
-    estimator: Any, evidence: float, features: csr_matrix, row_weights: np.ndarray, fitting: Fitting
+    estimator: Any, evidence: float, rows: Rows, fitting: Fitting
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where the first of two classes is only the second's absence, it scores 0."""
-    corpus, classes = fitting.train, len(fitting.train.classes)
+    (features, members, row_weights), corpus = rows, fitting.train
+    classes = len(corpus.classes)
     weights, biases = np.zeros((features.shape[1], classes), np.float32), np.zeros(classes)
     targets = range(classes - corpus.output_layer.units, classes)
-    members = corpus.task.members(corpus.labels, classes).astype(bool)
-    each_class = (members[target].toarray().ravel() for target in targets)
+    each_class = (members[target].toarray().ravel() > 0 for target in targets)
     rows_with = np.bincount(features.indices, minlength=features.shape[1])
     side_by_side = _PARALLEL_WORK / len(targets) < features.nnz < _PARALLEL_VALUES
     fitted = Parallel(-1 if side_by_side else 1, return_as="generator", idle_worker_timeout=10)(
