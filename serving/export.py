@@ -16,6 +16,7 @@ from ..modules.models import Family
 from ..modules.models.predictor import Predictor, Texts
 from ..modules.tasks.sureness import SureRule
 from ..modules.tasks.task import Decision
+from ..modules.text.transform_graph import let_inline
 from . import contract
 
 # Made up, since the folder may be shared. One is not ASCII, to warm that path too.
@@ -38,7 +39,7 @@ def export(trained: Trained, folder: epath.Path) -> None:
     model = tf.Module()
     model.state = [predictor.graph.saved, *predictor.variables, *predictor.resources]
     tf.saved_model.save(model, str(folder), _signatures(trained))
-    _mark_classify(folder)
+    _amend(folder)
 
     (folder / contract.WARM_UP).parent.mkdir(exist_ok=True)
     with tf.io.TFRecordWriter(str(folder / contract.WARM_UP)) as writer:
@@ -118,10 +119,11 @@ def _card(trained: Trained) -> ModelCard:
     }
 
 
-def _mark_classify(folder: epath.Path) -> None:
-    """TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify."""
+def _amend(folder: epath.Path) -> None:
     path = folder / "saved_model.pb"
     saved = saved_model_pb2.SavedModel.FromString(path.read_bytes())
+    let_inline(saved.meta_graphs[0].graph_def.library)
+    # TensorFlow 2 marks each signature `predict`, which a strict TF Serving will not classify.
     signatures = saved.meta_graphs[0].signature_def
     signatures[contract.CLASSIFY_SIGNATURE].method_name = tf.saved_model.CLASSIFY_METHOD_NAME
     path.write_bytes(saved.SerializeToString(deterministic=True))

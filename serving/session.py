@@ -8,7 +8,7 @@ import math
 import os
 import weakref
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -110,37 +110,44 @@ class Session:
         finally:
             _tf("DeleteSessionOptions")(options)
             _tf("DeleteBuffer")(description)
+        self._find = cache(partial(_tensors_named, self._graph))
         weakref.finalize(self, _checked, "DeleteSession", self._session).atexit = False
 
     def run(self, feed: str, strings: Sequence[bytes], fetches: Sequence[str]) -> list[np.ndarray]:
         """Feeds a vector of strings to the tensor named `feed`, and returns the named tensors."""
         count = len(fetches)
-        source, wanted = self._find(feed), (_Output * count)(*map(self._find, fetches))
+        source, wanted = self._find(feed), self._find(*fetches)
         fed, results = (_P * 1)(_string_tensor(strings)), (_P * count)()
         try:
-            inputs, outputs = (c.byref(source), fed, 1), (wanted, results, count)
+            inputs, outputs = (source, fed, 1), (wanted, results, count)
             _checked("SessionRun", self._session, None, *inputs, *outputs, None, 0, None)
             return list(map(_array, results))
         finally:
             for tensor in filter(None, (*fed, *results)):
                 _tf("DeleteTensor")(tensor)
 
-    def _find(self, tensor: str) -> _Output:
-        name, index = tensor.split(":")
-        return _Output(_tf("GraphOperationByName")(self._graph, name.encode()), int(index))
+
+def _tensors_named(graph: int, *names: str) -> c.Array[_Output]:
+    def find(name: str) -> _Output:
+        operation, index = name.split(":")
+        return _Output(_tf("GraphOperationByName")(graph, operation.encode()), int(index))
+
+    return (_Output * len(names))(*map(find, names))
 
 
 def _config(*, is_cascade: bool) -> bytes:
     # Ops run on the calling thread, and a GPU's memory is not all taken.
     config = ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True})
+    passes = config.graph_options.rewrite_options
+    # Both are slow to run and make no model here faster. The first also prints many warnings.
+    passes.memory_optimization, passes.disable_tfg_optimizer = passes.NO_MEM_OPT, True
     if is_cascade:
         # Its encoders get too few texts at a time to share among threads. Batches are shared.
         config.intra_op_parallelism_threads = 1
         # On its large graph these passes take a second or two, and make it no faster.
-        passes = config.graph_options.rewrite_options
         passes.meta_optimizer_iterations = passes.ONE
         passes.constant_folding = passes.arithmetic_optimization = passes.OFF
-        passes.shape_optimization = passes.loop_optimization = passes.OFF
+        passes.shape_optimization = passes.loop_optimization = passes.layout_optimizer = passes.OFF
     return config.SerializeToString()
 
 

@@ -36,14 +36,14 @@ class ChosenClasses(NamedTuple):
         return plain._replace(slope=slope, shift=shift)
 
     def __call__(self, logits: tf.Tensor, classes: list[str]) -> dict[str, tf.Tensor]:
-        chosen = self._chosen(logits)
+        chosen, probabilities = self._chosen(logits), tf.sigmoid(logits)
         # TF Serving's row format needs the same shape for every text, so the list is padded.
-        best, places = tf.math.top_k(tf.where(chosen, logits, -np.inf), len(classes))
+        best, places = tf.math.top_k(tf.where(chosen, probabilities, -np.inf), len(classes))
         return {
             "labels": tf.where(best > -np.inf, tf.gather(classes, places), ""),
             "chosen": chosen,
             "confidence": self._confidence(logits),
-            "probabilities": tf.sigmoid(logits),
+            "probabilities": probabilities,
         }
 
     def judged(self, held_out: HeldOutLogits) -> tuple[np.ndarray, np.ndarray]:

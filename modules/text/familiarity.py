@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from .settings import FIRST_WORD, UNKNOWN
-from .tokens import Tokens
+from .tokens import Tokens, first_places
 
 # An unknown word counts as this many times further down the vocabulary than its last word.
 _UNKNOWN_IS_RARER = math.exp(2)
@@ -47,7 +47,7 @@ class Familiarity(NamedTuple):
 
     def __call__(self, tokens: Tokens) -> dict[str, tf.Tensor]:
         """`known_words` is their share. `strangeness` is in standard deviations above the usual."""
-        starts = tf.searchsorted(tokens.rows, tf.range(tokens.size + 1))
+        starts = first_places(tokens.rows, tf.range(tokens.size + 1))
         length = tf.maximum(tf.cast(starts[1:] - starts[:-1], tf.float32), 1)
         known = _sum_by_text(tf.cast(tokens.ids != UNKNOWN, tf.float32), tokens)
         excess = _sum_by_text(_rarity(tokens, self.words) - self.mean, tokens) / length

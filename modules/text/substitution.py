@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import tensorflow as tf
 
+from .tokens import first_places
+
 NOT_ASCII = r"[^\x00-\x7f]"
 # Cuts a text around its matches. One that the text holds itself is lost.
 _CUT = "\x01"
@@ -22,7 +24,7 @@ def substitute(texts: tf.Tensor, pattern: str, table: Mapping[str, str]) -> tf.T
     cut = tf.strings.regex_replace(texts, pattern, _CUT + r"\0" + _CUT)
     places, parts, _ = tf.raw_ops.StringSplit(input=cut, delimiter=_CUT)
     wanted, keys = hashed(parts), tf.constant(keys)
-    found = tf.minimum(tf.searchsorted(keys, wanted), len(table) - 1)
+    found = tf.minimum(first_places(keys, wanted), len(table) - 1)
     parts = tf.where(tf.gather(keys, found) == wanted, tf.gather(replacements, found), parts)
     return tf.strings.unsorted_segment_join(parts, places[:, 0], tf.size(texts))
 

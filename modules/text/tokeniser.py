@@ -14,6 +14,7 @@ import tensorflow as tf
 
 from .settings import STANDS_ALONE
 from .substitution import NOT_ASCII, substitute
+from .tokens import first_places
 
 # `#` and `+` stay in words, for c# and c++.
 _MARKS = f"[{re.escape(string.punctuation.replace('#', '').replace('+', ''))}]"
@@ -66,7 +67,7 @@ def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.RaggedTensor:
     words = tf.strings.substr(joined, starts, ends - starts)
 
     text_starts = tf.cumsum(tf.cast(tf.strings.length(texts[:-1]), tf.int64) + 1)
-    first_words = tf.searchsorted(starts, text_starts, out_type=tf.int64)
+    first_words = first_places(starts, text_starts)
     return tf.RaggedTensor.from_row_splits(words, first_words, validate=False)
 
 

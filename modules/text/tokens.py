@@ -29,7 +29,7 @@ class Tokens(NamedTuple):
 
     def renumbered(self) -> "Tokens":
         """Closes the gaps that `keep` leaves in the positions."""
-        starts = tf.searchsorted(self.rows, tf.range(self.size), out_type=tf.int64)
+        starts = first_places(self.rows, tf.range(self.size))
         places = tf.range(tf.size(self.rows, tf.int64))
         return self._replace(positions=places - tf.gather(starts, self.rows))
 
@@ -56,6 +56,16 @@ class Tokens(NamedTuple):
         text = np.full(len(splits) - 1, b"", object) if text is None else text
         parts = (ids.astype(np.int64), rows, np.arange(len(ids)) - splits[rows], text)
         return cls(*map(tf.constant, parts))
+
+
+def first_places(ordered: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """tf.searchsorted for vectors, in half the ops, which is what one short text waits for."""
+    places = tf.raw_ops.LowerBound(
+        sorted_inputs=tf.reshape(ordered, [1, -1]),
+        values=tf.reshape(values, [1, -1]),
+        out_type=tf.int64,
+    )
+    return tf.reshape(places, [-1])
 
 
 _NUMBERS = tf.TensorSpec([None], tf.int64)

@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 from etils import epath
+from tensorflow.core.framework.function_pb2 import FunctionDefLibrary
 
 from ..data.manifest import TEXT
 from .tokens import IDS, Tokens
@@ -32,3 +33,17 @@ class TransformGraph:
     def __call__(self, texts: tf.Tensor) -> Tokens:
         encoded = self.saved.transform_fn({TEXT: texts[:, tf.newaxis]})
         return Tokens.from_ragged(encoded[IDS], encoded[TEXT])
+
+
+def let_inline(library: FunctionDefLibrary) -> None:
+    """Lets TensorFlow merge Transform's function into an exported model's graph.
+
+    TFT prunes that function, which drops its table look-up from its list of side effects. Grappler
+    then refuses to inline it, and the call slows both loading and each request.
+    """
+    for function in library.function:
+        if not function.control_ret:
+            for node in function.node_def:
+                if node.op == "LookupTableFindV2":
+                    function.signature.control_output.append(node.name)
+                    function.control_ret[node.name] = node.name

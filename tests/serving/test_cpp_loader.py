@@ -13,9 +13,12 @@ from expected_answers import example_of
 from tensorflow.core.framework.op_def_pb2 import OpList
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
+from textmill.modules.label_sets import packed, unpacked
 from textmill.modules.models import FAMILIES
 from textmill.serving import Classifier, contract
 
+TAGGER = "svm/tags"
+MODELS = [*FAMILIES, TAGGER]
 each_family = pytest.mark.parametrize("family", FAMILIES)
 ODD_TEXTS = [b"", b"   ", b"!!!", b"\xff\xfe\x00", "ÉCOLE don’t 😍".encode(), b"refund " * 3000]
 
@@ -64,8 +67,10 @@ def loaded(pushed, tmp_path_factory):
     """Runs copies of the models while their workspace, data and first folders are gone."""
     away = tmp_path_factory.mktemp("away")
     jobs = {
-        str(shutil.copytree(pushed(family).folder, away / family)): calls_for(pushed(family))
-        for family in FAMILIES
+        str(shutil.copytree(pushed(family).folder, away / family.replace("/", "-"))): calls_for(
+            pushed(family)
+        )
+        for family in MODELS
     }
     origin = pushed("embedding").folder.parents[1]
     assert (origin / "workspace").is_dir()
@@ -77,7 +82,7 @@ def loaded(pushed, tmp_path_factory):
         hidden.rename(origin)
     assert child.returncode == 0, child.stderr.decode(errors="replace")
     answers, ops = pickle.loads(child.stdout)
-    by_family = {Path(folder).name: outputs for folder, outputs in answers.items()}
+    by_family = dict(zip(MODELS, answers.values(), strict=True))
     return by_family, {op.name for op in OpList.FromString(ops).op}
 
 
@@ -104,7 +109,20 @@ def test_the_warm_up_requests_run_on_both_signatures(loaded, family):
     np.testing.assert_allclose(classified["scores"], predicted["probabilities"], atol=1e-6)
 
 
-@each_family
+def test_several_labels_are_the_pipelines_too(loaded, pushed):
+    predicted, classified, odd, warm_predicted, warm_classified = loaded[0][TAGGER]
+    labels = [packed(filter(None, row)) for row in predicted["labels"]]
+    assert labels == pushed(TAGGER).predictions["model"].tolist()
+    assert {len(unpacked(label)) for label in labels} >= {0, 1, 2}
+    np.testing.assert_allclose(classified["scores"], predicted["probabilities"], atol=1e-6)
+    np.testing.assert_allclose(
+        warm_classified["scores"], warm_predicted["probabilities"], atol=1e-6
+    )
+    assert odd["labels"].shape == (len(ODD_TEXTS), 3)
+    assert np.isfinite(odd["confidence"]).all()
+
+
+@pytest.mark.parametrize("family", MODELS)
 def test_it_needs_only_core_ops_and_neither_xla_nor_python(loaded, pushed, family):
     graph = graph_of(pushed(family).folder).graph_def
     functions = graph.library.function
@@ -115,3 +133,14 @@ def test_it_needs_only_core_ops_and_neither_xla_nor_python(loaded, pushed, famil
     assert [op for op in ops if "PyFunc" in op or "Xla" in op] == []
     for part in (*nodes, *functions):
         assert not ("_XlaMustCompile" in part.attr and part.attr["_XlaMustCompile"].b)
+
+
+def test_transforms_function_is_merged_into_the_graph_that_runs(pushed):
+    v1, folder = tf.compat.v1, pushed("svm").folder
+    with v1.Session(graph=tf.Graph()) as session:
+        model = v1.saved_model.load(session, ["serve"], str(folder))
+        signature, ran = model.signature_def["serving_default"], v1.RunMetadata()
+        feed = {signature.inputs["text"].name: ["refund"]}
+        options = v1.RunOptions(output_partition_graphs=True)
+        session.run(signature.outputs["sure"].name, feed, options, ran)
+    assert "DecodeRaw" in {node.op for graph in ran.partition_graphs for node in graph.node}
