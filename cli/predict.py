@@ -112,7 +112,7 @@ def _print_json(classifier: Classifier, texts: Iterable[str], *, explain: bool) 
 def _print_lines(classifier: Classifier, texts: Iterable[str], *, explain: bool) -> None:
     width = classifier.answer_format.usual_width
     for answer in classifier.stream(texts, str):
-        labels = ", ".join(answer.labels) or "(no class)"
+        labels = " + ".join(answer.labels) or "(no class)"
         doubt = "  (not sure)" if "sure" in classifier.card and not answer.sure else ""
         print(printable(f"{labels:<{width}}  {answer.confidence:6.1%}  {answer.text}{doubt}"))
         for line in classifier.explain(answer.text).in_brief() if explain else ():

@@ -71,7 +71,7 @@ class SeveralLabels:
 
     def __init__(self, classes: list[str]) -> None:
         self._classes = classes
-        self.usual_width = min(2 * max(map(len, classes)) + 2, _WIDEST)
+        self.usual_width = min(2 * max(map(len, classes)) + len(" + "), _WIDEST)
         # A probability, and a pointer in each of `labels` and `chosen`.
         self.bytes_held = (4 + 8 + 8) * len(classes)
 

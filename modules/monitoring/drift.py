@@ -72,7 +72,7 @@ def compare_with_label_counts(then: Traffic, now: Traffic) -> list[Measure]:
     message = (
         f"The mean text is given {_mean_labels(now):.2f} classes, against {_mean_labels(then):.2f}."
     )
-    return [answers, _measure("label_counts", drifted, message), *others]
+    return [answers, _measure("labels", drifted, message), *others]
 
 
 COMPARISONS = {"single_label": compare, "multi_label": compare_with_label_counts}

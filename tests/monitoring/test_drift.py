@@ -109,4 +109,4 @@ def test_a_new_mix_and_more_labels_a_text_are_found_apart():
     rng = np.random.default_rng(0)
     assert tags_drifted(tagged(rng, 1000), tagged(rng, 1000, (0.1, 0.3, 0.4))) == ["answers"]
     fewer, more = (tagged(rng, 1000, [rate] * 10) for rate in (0.4, 0.6))
-    assert tags_drifted(fewer, more) == ["label_counts"]
+    assert tags_drifted(fewer, more) == ["labels"]

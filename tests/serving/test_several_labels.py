@@ -72,7 +72,7 @@ def test_where_no_class_is_given_the_likeliest_is_explained(model, text):
 def test_the_terminal_lists_the_labels_and_the_words_for_each(predict):
     lines = [" ".join(line.split()) for line in predict(*TEXTS[:2], "--explain").splitlines()]
     assert lines == [
-        "outage, billing 82.4% a refund after the crash (not sure)",
+        "outage + billing 82.4% a refund after the crash (not sure)",
         "outage: crash +100%, a +0%, refund +0%, after +0%, the +0%",
         "billing: refund +100%, a +0%, after +0%, the +0%, crash +0%",
         "(no class) 86.4% hello",
