@@ -43,9 +43,7 @@ class Executor(base_executor.BaseExecutor):
         )
         detailed = details.gather(table, folder(inputs, "examples"), manifest)
         detailed["telling_words"] = read_json(folder(inputs, "model_run") / TELLING_WORDS)
-        detailed["suspects"] = [
-            row | {"text": details.shortened(row["text"])} for row in doubted[: details.ROWS_SHOWN]
-        ]
+        detailed["suspects"] = details.of_suspects(doubted, manifest.task)
         files.write(folder(outputs, "report"), summarised, detailed)
 
 

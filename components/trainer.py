@@ -57,7 +57,8 @@ class Executor(executor.GenericExecutor):
         write_json(logs / TRAINING, {"curve": curve, **family.coverage(validation)})
         teller = predictor.first_stage or predictor
         words = train.graph.words[: _WORDS_TRIED_BY_ENCODERS if teller.encoders else _WORDS_TRIED]
-        write_json(logs / TELLING_WORDS, telling_words(words, train.classes, teller.score))
+        telling = telling_words(words, train.classes, teller.score, train.task.name)
+        write_json(logs / TELLING_WORDS, telling)
         final_fit.write_tensorboard_logs(str(logs), curve)
 
 

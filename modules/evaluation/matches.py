@@ -58,11 +58,10 @@ class Matches:
         """`rows` says how often each pair occurs."""
         return ClassCounts(self.labelled @ rows, self.answered @ rows, self.found @ rows)
 
-    def f1_interval(self, goal: Goal, rows: np.ndarray, effective_rows: int) -> list[float]:
-        """A 95% bootstrap interval."""
+    def resampled_f1(self, goal: Goal, rows: np.ndarray, effective_rows: int) -> np.ndarray:
+        """The F1 of each bootstrap sample."""
         samples = statistics.resampled(rows, effective_rows)
-        scores = [self.counts(sample).f1(goal) for sample in samples]
-        return np.quantile(scores, [0.025, 0.975]).tolist()
+        return np.array([self.counts(sample).f1(goal) for sample in samples])
 
 
 def indicators(*columns: ArrayLike) -> tuple[list[csr_array], list[str]]:

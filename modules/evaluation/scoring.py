@@ -8,6 +8,7 @@ import numpy as np
 from ..data.manifest import LABEL
 from ..label_sets import TaskName
 from . import statistics
+from .card import Goal
 from .constant_answer import best_constant
 from .matches import Cells, Matches
 from .scores import ClassScores, Scores
@@ -50,7 +51,8 @@ class OneLabel:
                 "recall": labelled["accuracy"],
                 "f1": f1,
             }
-        interval = matches.f1_interval("macro_f1", rows, effective_rows)
+        resampled = matches.resampled_f1("macro_f1", rows, effective_rows)
+        interval = statistics.percentile_interval(resampled)
         return _scores(cells, groups, classes, interval, effective_rows)
 
 
@@ -81,11 +83,15 @@ class SeveralLabels:
             labelled, answered, found = (int(each[place]) for each in counts)
             more = {"found": found, "wrongly_added": answered - found}
             classes[name] = {"rows": labelled, **groups[CLASS][name], **more}  # type: ignore[typeddict-item]
-        interval = matches.f1_interval("macro_f1", rows, effective_rows)
-        scores = _scores(cells, groups, classes, interval, effective_rows)
+
+        def interval(goal: Goal) -> list[float]:
+            resampled = matches.resampled_f1(goal, rows, effective_rows)
+            return statistics.centred_interval(resampled, counts.f1(goal))
+
+        scores = _scores(cells, groups, classes, interval("macro_f1"), effective_rows)
         scores["exact_match"] = scores["accuracy"]
         scores["micro_f1"] = groups[ALL][ALL]["micro_f1"]
-        scores["micro_f1_interval"] = matches.f1_interval("micro_f1", rows, effective_rows)
+        scores["micro_f1_interval"] = interval("micro_f1")
         scores["constant_micro_f1"] = best_constant("micro_f1", counts.labelled, rows.sum()).score
         scores["constant_macro_f1"] = best_constant("macro_f1", counts.labelled, rows.sum()).score
         return scores

@@ -51,7 +51,9 @@ def each_class(gate: GateSettings, split: str, rows: pd.DataFrame, rival: Rival)
             added.append(f"{name!r} wrongly to {we_add:,} rows, from {they_add:,}")
 
     for measure, parts in (("recall", missed), ("precision", added)):
-        message = f"No class of {len(names):,} clearly loses {measure} and F1 on the {split} rows."
+        message = (
+            f"No class of {len(names):,} clearly falls in {measure} and F1 on the {split} rows."
+        )
         if parts:
             message = (
                 f"Against {rival}, {measure} on the {split} rows clearly falls: {listed(parts)}."

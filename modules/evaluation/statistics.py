@@ -42,6 +42,16 @@ def wilson_interval(share: float, rows: int) -> list[float]:
     return [float(min(low, share)), float(max(high, share))]
 
 
+def percentile_interval(resampled_scores: np.ndarray) -> list[float]:
+    return np.quantile(resampled_scores, [0.025, 0.975]).tolist()
+
+
+def centred_interval(resampled_scores: np.ndarray, score: float) -> list[float]:
+    """Around the score itself. A sample lacks many of a long tail's classes, and scores higher."""
+    moved = resampled_scores - np.median(resampled_scores) + score
+    return percentile_interval(moved.clip(0, 1))
+
+
 def resampled(counts: np.ndarray, rows: int, times: int = _RESAMPLES) -> Iterator[np.ndarray]:
     """The counts in each of many bootstrap samples of `rows` rows."""
     random, shares = np.random.default_rng(0), counts / counts.sum()

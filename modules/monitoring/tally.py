@@ -12,7 +12,7 @@ from ..evaluation.reliability import Reliability
 from ..evaluation.scores import Scores
 from ..evaluation.scoring import SCORINGS
 from ..label_sets import TaskName
-from ..report.details import ROWS_SHOWN, shortened
+from ..report.details import ROWS_SHOWN, shortened, shown
 from ..report.layouts import LAYOUTS
 from .copies import Copies
 from .two_versions import compared
@@ -54,14 +54,10 @@ class VersionTally:
 
     def details(self, task: TaskName) -> dict[str, Any]:
         """As a run's report has them."""
-        layout = LAYOUTS[task]
-        mistakes = [
-            row | {key: layout.label(row[key]) for key in ("label", "model")}
-            for row in self.mistakes
-        ]
+        mistakes = [shown(row, task) for row in self.mistakes]
         wrong = sum(rows for (label, answer), rows in self.cells.items() if label != answer)
         return {
-            **layout.confusions(self.cells),
+            **LAYOUTS[task].confusions(self.cells),
             "mistakes": {"count": wrong, "rows": mistakes},
             "reliability": self.reliability.curves(),
         }

@@ -66,6 +66,12 @@ def weakest_first(classes: dict[str, Any], counts: Counts) -> list[ClassRow]:
     return sorted(table, key=lambda row: (not row.scores["rows"], row.scores["f1"]))
 
 
+def most_mistakes_first(classes: dict[str, Any]) -> list[tuple[str, Any]]:
+    """For several labels a row, where the weakest are a long tail of classes with a row or two."""
+    mistakes = {name: c["rows"] - c["found"] + c["wrongly_added"] for name, c in classes.items()}
+    return sorted(classes.items(), key=lambda pair: -mistakes[pair[0]])
+
+
 def commonest_mistakes(counts: Counts) -> Counts:
     return sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda cell: -cell[2])
 

@@ -1,6 +1,7 @@
 """The parts of the report that show rows: confusions, mistakes, flips and a sample to label."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,14 @@ from ..evaluation.predictions import (
 from ..evaluation.reliability import Reliability
 from ..evaluation.scores import IN_SERVICE, MODEL
 from ..evaluation.words import plain_label
+from ..label_sets import TaskName
 from .layouts import LAYOUTS
 
 ROWS_SHOWN, SAMPLE_ROWS, CHARACTERS_SHOWN = 15, 200, 600
-_LABELS = (LABEL, MODEL, IN_SERVICE)
+_LABELS = (LABEL, MODEL, IN_SERVICE, "suggested")
 
 
 def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dict[str, Any]:
-    layout = LAYOUTS[manifest.task]
     test = table[table[SPLIT] == TEST].sort_values(CONFIDENCE, ascending=False, kind="stable")
     groups = {"mistakes": test[~is_right(test)]}
     if IN_SERVICE in test:
@@ -38,28 +39,36 @@ def gather(table: pd.DataFrame, examples: epath.Path, manifest: Manifest) -> dic
         fair = test[unseen] if unseen.any() else test
         groups["newly_wrong"] = fair[is_right(fair, IN_SERVICE) & ~is_right(fair)]
         groups["newly_right"] = fair[~is_right(fair, IN_SERVICE) & is_right(fair)]
-    shown = {name: rows.drop_duplicates(KEY)[:ROWS_SHOWN] for name, rows in groups.items()}
+    firsts = {name: rows.drop_duplicates(KEY)[:ROWS_SHOWN] for name, rows in groups.items()}
     sample = np.random.default_rng(0).permutation(len(test))[:SAMPLE_ROWS].tolist()
-    positions = {*sample, *(position for rows in shown.values() for position in rows[POSITION])}
+    positions = {*sample, *(position for rows in firsts.values() for position in rows[POSITION])}
     texts = texts_at(positions, split_files(examples, [TEST]))
 
     def listed(name: str) -> dict[str, Any]:
-        rows = [
-            {column: layout.label(row[column]) for column in _LABELS if column in row}
-            | {CONFIDENCE: row[CONFIDENCE], TEXT: shortened(texts[row[POSITION]])}
-            for row in shown[name].to_dict("records")
-        ]
-        return {"count": len(groups[name]), "rows": rows}
+        rows = firsts[name].filter([*_LABELS, CONFIDENCE])
+        rows[TEXT] = [texts[position] for position in firsts[name][POSITION]]
+        records = [shown(row, manifest.task) for row in rows.to_dict("records")]
+        return {"count": len(groups[name]), "rows": records}
 
     of_classes = Reliability.of_classes(test)
     return {
-        **layout.confusions(cells_of(test, LABEL, MODEL)),
+        **LAYOUTS[manifest.task].confusions(cells_of(test, LABEL, MODEL)),
         **{name: listed(name) for name in groups},
         "reliability": Reliability.of(test).curves(),
         **({"class_reliability": of_classes.curves()} if of_classes else {}),
         "conflicts": _conflicts(examples, manifest.conflicts.examples),
         "sample": list(dict.fromkeys(texts[position] for position in sample)),
     }
+
+
+def of_suspects(suspects: Sequence[Mapping[str, Any]], task: TaskName) -> list[dict[str, Any]]:
+    return [shown(row, task) for row in suspects[:ROWS_SHOWN]]
+
+
+def shown(row: Mapping[str, Any], task: TaskName) -> dict[str, Any]:
+    """The row with its text cut short, and its labels as people read them."""
+    labels = {key: LAYOUTS[task].label(row[key]) for key in _LABELS if key in row}
+    return {**row, **labels, TEXT: shortened(row[TEXT])}
 
 
 def _conflicts(examples: epath.Path, keys: list[int]) -> list[dict[str, Any]]:

@@ -4,19 +4,31 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..label_sets import TaskName
+
 _SHOWN = 8
 
 
 def telling_words(
-    words: Sequence[str], classes: list[str], logits: Callable[[Sequence[str]], np.ndarray]
+    words: Sequence[str],
+    classes: list[str],
+    logits: Callable[[Sequence[str]], np.ndarray],
+    task: TaskName,
 ) -> dict[str, list[str]]:
-    scores = logits(words)
-    # With several labels a row there may be only one class, and so no runner-up.
-    padded = np.pad(scores, [(0, 0), (1, 0)], constant_values=scores.min(initial=0))
-    runner_up, winner = np.sort(padded, axis=1)[:, -2:].T
-    ranked = np.argsort(runner_up - winner, kind="stable")
-    answers = scores.argmax(1)[ranked]
-    return {
-        name: [words[word] for word in ranked[answers == place][:_SHOWN]]
-        for place, name in enumerate(classes)
-    }
+    telling = {}
+    for name, leads in zip(classes, _LEADS[task](logits(words)).T, strict=True):
+        best = np.argsort(-leads, kind="stable")[:_SHOWN]
+        telling[name] = [words[word] for word in best if leads[word] > 0]
+    return telling
+
+
+def _over_the_runner_up(scores: np.ndarray) -> np.ndarray:
+    return scores - np.sort(scores, axis=1)[:, -2:-1]
+
+
+def _over_the_usual_word(scores: np.ndarray) -> np.ndarray:
+    """With several labels a row the classes do not compete, and a rare one would never lead."""
+    return scores - np.median(scores, axis=0)
+
+
+_LEADS = {"single_label": _over_the_runner_up, "multi_label": _over_the_usual_word}

@@ -82,6 +82,13 @@ def test_the_scores_are_scikit_learns(measured, by):
     assert "u001f" not in json.dumps(scores)
 
 
+def test_the_interval_holds_the_macro_f1_of_a_long_tail():
+    cells = {("common", "common"): 100} | {(f"rare {n}", NO_CLASS): 1 for n in range(200)}
+    scores = SCORINGS[TASK].scores(cells, SCORINGS[TASK].counted(cells), 300)
+    low, high = scores["macro_f1_interval"]
+    assert low < scores["macro_f1"] == pytest.approx(1 / 201) and scores["macro_f1"] < high
+
+
 def test_each_slice_has_its_scores(measured):
     slices = measured.scores["test/model"]["slices"]["region"]
     assert len(slices) == 5

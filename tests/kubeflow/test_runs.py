@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from made_up import tickets, write_csv
+from made_up import tagged_tickets, tickets, write_csv, write_jsonl
 from textmill.pipeline import Config, run
 from textmill.serving import Classifier
 
@@ -142,6 +142,26 @@ def test_a_worse_model_is_rejected_against_the_first_and_fails_the_run(cluster, 
     assert f"The model was rejected. {summary['reason']}" in second["Verdict"].log
     assert second["Report"].outputs["scores"]["metadata"]["verdict"] == "rejected"
     assert [path.name for path in cluster.volumes["textmill"].glob("serving/[0-9]*")] == ["1"]
+
+
+def test_several_labels_a_row_are_trained_judged_and_shown(compiled, image, tmp_path_factory):
+    volume, node = tmp_path_factory.mktemp("volume"), tmp_path_factory.mktemp("node")
+    cluster = Cluster(node, {"textmill:1": image}, {"textmill": volume})
+    write_jsonl(volume / "tags.jsonl", tagged_tickets())
+    text, teams = "invoice refund charge crash timeout error", ["billing", "outage"]
+    settings = {
+        "data": {"text": "body", "label": "teams"},
+        "model": SETTINGS["model"],
+        "gate": {"must_pass": {text: teams}},
+        "kubeflow": {"folder": f"{node}/mount"},
+    }
+    (node / "config.yaml").write_text(json.dumps(settings))
+    tasks = cluster.run(compiled("tags.jsonl", "--config", node / "config.yaml"))
+    assert [task.log for task in tasks.values() if task.status] == []
+    test, scores = summary_of(cluster, tasks)["test"], tasks["Report"].outputs["scores"]["metadata"]
+    assert scores["verdict"] == "pushed" and scores["micro_f1"] > 0.9
+    assert all(scores[key] == test[key] for key in ("micro_f1", "macro_f1", "exact_match"))
+    assert sorted(Classifier(volume / "serving/1").predict(text).labels) == teams
 
 
 def test_a_bad_run_parameter_stops_the_first_task_with_a_sentence(cluster, pipeline):
