@@ -55,6 +55,8 @@ class ModelCard(TypedDict):
     task: NotRequired[TaskName]
     # With several labels a row: the probability from which each of `classes` is given.
     thresholds: NotRequired[list[float]]
+    # And whether the class that comes nearest is given, where none reaches its threshold.
+    at_least_one: NotRequired[bool]
 
 
 class Profile(TypedDict):

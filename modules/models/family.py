@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -36,6 +37,8 @@ class Size(NamedTuple):
     english: bool = True
     # The share of the rows that are of the commonest class.
     commonest: float = 0.0
+    # The rows of the rarest class.
+    rarest: float = math.inf
     # How many times each trial is trained, and whether encoders take their part of the time.
     folds: int = 1
     beside_encoders: bool = False
@@ -49,7 +52,7 @@ class Size(NamedTuple):
     @classmethod
     def of(cls, manifest: Manifest) -> Size:
         counts = manifest.class_counts(TRAIN, VALIDATION)
-        rows = manifest.rows(TRAIN) + manifest.rows(VALIDATION)
+        rows = manifest.rows(TRAIN, VALIDATION)
         whole = manifest.rows(VALIDATION) if manifest.sentences.alone else rows
         return cls(
             rows=whole + manifest.sentences.added,
@@ -59,6 +62,7 @@ class Size(NamedTuple):
             has_labels=manifest.has_labels,
             english=manifest.english,
             commonest=max(counts.values()) / rows,
+            rarest=min(counts.values()),
             sentences=manifest.sentences.added,
             is_student=manifest.is_student,
             unlabelled=manifest.unlabelled if manifest.has_labels else 0,
@@ -97,8 +101,9 @@ class Family(Section):
 
     # `balanced` makes each class count the same in training, however few rows it has.
     class_weights: Literal["balanced"] | None = None
-    # Divides the scores before they become probabilities. None fits it on the held-out rows.
-    temperature: PositiveFloat | None = None
+    # Divides the scores before they become probabilities. None fits it on the held-out rows, and
+    # with several labels a row it fits one for each class.
+    temperature: PositiveFloat | tuple[PositiveFloat, ...] | None = None
     # How far the scores favour rare classes: 1 undoes the classes' shares. None is 0, unless the
     # goal is macro-F1, to which it is then fitted on the held-out rows.
     lean: FiniteFloat | None = None

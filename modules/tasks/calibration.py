@@ -16,7 +16,7 @@ class HeldOutLogits(NamedTuple):
 class Calibration(NamedTuple):
     """These are settings of every family, which says what they mean. None is not fitted."""
 
-    temperature: float | None = None
+    temperature: float | tuple[float, ...] | None = None
     lean: float | None = None
     shifts: tuple[float, ...] | None = None
     threshold: float | tuple[float, ...] | None = None
@@ -26,7 +26,7 @@ class Calibration(NamedTuple):
 
     def applied(self, logits: Any) -> Any:
         """The logits of the calibrated probabilities, from an array or a tensor."""
-        logits = logits / (self.temperature or 1.0)
+        logits = logits / np.array(self.temperature or 1, np.float32)
         return logits if self.shifts is None else logits + np.array(self.shifts, np.float32)
 
     def favours(self, rarity: np.ndarray) -> np.ndarray:

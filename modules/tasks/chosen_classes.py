@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 from scipy.optimize import minimize
-from scipy.special import log_expit
+from scipy.special import log_expit, logit
 
 from .calibration import Calibration, HeldOutLogits
 
@@ -15,14 +15,19 @@ _LEAST_DOUBT = 1e-7
 
 class ChosenClasses(NamedTuple):
     thresholds: tuple[float, ...]
+    # Whether the class that is nearest to its threshold is given, if none reaches it.
+    at_least_one: bool
     # Classes are not independent, so the product of their probabilities is calibrated again.
     slope: float = 1.0
     shift: float = 0.0
 
     @classmethod
-    def fit(cls, held_out: HeldOutLogits, calibration: Calibration) -> "ChosenClasses":
+    def fit(
+        cls, held_out: HeldOutLogits, calibration: Calibration, at_least_one: bool
+    ) -> "ChosenClasses":
         classes = held_out.logits.shape[1]
-        plain = cls(tuple(np.broadcast_to(calibration.threshold or 0.5, classes).tolist()))
+        thresholds = np.broadcast_to(calibration.threshold or 0.5, classes)
+        plain = cls(tuple(thresholds.tolist()), at_least_one)
         logits = tf.constant(held_out.logits, tf.float32)
         odds, (_, right) = plain._log_odds(logits).numpy(), plain.judged(held_out)
 
@@ -38,9 +43,9 @@ class ChosenClasses(NamedTuple):
     def __call__(self, logits: tf.Tensor, classes: list[str]) -> dict[str, tf.Tensor]:
         chosen, probabilities = self._chosen(logits), tf.sigmoid(logits)
         # TF Serving's row format needs the same shape for every text, so the list is padded.
-        best, places = tf.math.top_k(tf.where(chosen, probabilities, -np.inf), len(classes))
+        best, places = tf.math.top_k(tf.where(chosen, probabilities, -1.0), len(classes))
         return {
-            "labels": tf.where(best > -np.inf, tf.gather(classes, places), ""),
+            "labels": tf.where(best >= 0, tf.gather(classes, places), ""),
             "chosen": chosen,
             "confidence": self._confidence(logits),
             "probabilities": probabilities,
@@ -57,10 +62,11 @@ class ChosenClasses(NamedTuple):
 
     @property
     def card(self) -> dict[str, Any]:
-        return {"thresholds": list(self.thresholds)}
+        return {"thresholds": list(self.thresholds), "at_least_one": self.at_least_one}
 
     def _chosen(self, logits: tf.Tensor) -> tf.Tensor:
-        return tf.sigmoid(logits) >= self.thresholds
+        scores = logits - logit(self.thresholds).astype(np.float32)
+        return (lifted(scores) if self.at_least_one else scores) >= 0
 
     def _confidence(self, logits: tf.Tensor) -> tf.Tensor:
         """The chance that the whole answer is right."""
@@ -69,6 +75,17 @@ class ChosenClasses(NamedTuple):
     def _log_odds(self, logits: tf.Tensor) -> tf.Tensor:
         log_chance = log_chance_of_answer(logits, self._chosen(logits))
         return log_chance - tf.math.log(_LEAST_DOUBT - tf.math.expm1(log_chance))
+
+
+def lifted(scores: Any) -> tf.Tensor:
+    """With each row's best score raised to its lead over the next, if that is higher.
+
+    It is then never below 0, and its size is still how far it is from losing its class.
+    """
+    # A model may have a single class.
+    top, places = tf.math.top_k(tf.pad(scores, [[0, 0], [0, 1]], constant_values=-1e9), 2)
+    is_best = tf.range(scores.shape[1]) == places[:, :1]
+    return tf.where(is_best, tf.maximum(top[:, :1], top[:, :1] - top[:, 1:]), scores)
 
 
 def log_chance_of_answer(logits: Any, chosen: Any) -> tf.Tensor:

@@ -1,42 +1,56 @@
-"""Makes each class's score its log-odds, by Platt's method, with rare classes held to the rest."""
+"""Makes each class's score its log-odds, by Platt's method.
+
+A class's slope and shift are each the sum of three parts: one that all classes share, one that
+grows with the class's rarity, and one of its own, which stays near 0 unless its rows insist.
+"""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from .binning import Histogram
 from .calibration import HeldOutLogits
 
-# A class may be missing from a fold, so no score counts as further from its label than this.
-FARTHEST = 15.0
-# How far a class's own shift is expected to lie from what its rarity suggests.
-_SPREAD = 0.5
+# Scores are first scaled so that most lie near -0.5, and the highest near 0.5.
+_EDGES = np.linspace(-2, 2, 201)
+# The usual slope and shift on that scale, and how far each part is expected to stray.
+_USUAL, _SHARED_SPREAD, _OWN_SPREAD = np.array([8.0, -2.0]), 10.0, np.array([[2.0], [1.0]])
+_LEAST_SLOPE = 0.05
+# The scale is found on about this many scores.
+_SAMPLE = 1_000_000
 
 
-def temperature_and_shifts(
-    held_out: HeldOutLogits, rarity: np.ndarray, temperature: float | None
-) -> tuple[float, tuple[float, ...]]:
-    """One temperature, unless it is given, and each class's shift."""
-    labels = held_out.labels
-    low, high = np.quantile(held_out.logits, [0.25, 0.999])
-    scale = max(high - low, 1e-3)
-    centred = np.maximum((held_out.logits - low) / scale, -5).astype(np.float32)
-    rarer = rarity - rarity.mean()
+def temperatures_and_shifts(
+    held_out: HeldOutLogits, rarity: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    logits, labels = held_out
+    low, high = np.quantile(logits[:: 1 + logits.size // _SAMPLE], [0.25, 0.999])
+    middle, width = float(low + high) / 2, max(float(high - low), 1e-3)
+    scaled = np.clip((logits - middle) / width, _EDGES[0], _EDGES[-1])
+    slopes, shifts = _fitted(Histogram.of(scaled, labels, _EDGES), rarity - rarity.mean())
+    temperatures = width / np.maximum(slopes, _LEAST_SLOPE)
+    return temperatures, shifts - middle / temperatures
 
-    def shifts_of(values: np.ndarray) -> np.ndarray:
-        return values[1] + values[2] * rarer + values[3:]
 
-    def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = np.float32(values[0]) * centred + shifts_of(values).astype(np.float32)
-        errors, own = expit(logits) - labels, values[3:]
-        loss = -log_expit(np.where(labels, logits, -logits)).sum(dtype=float)
-        by_class = errors.sum(0, dtype=float)
-        common = [np.sum(errors * centred, dtype=float), by_class.sum(), by_class @ rarer]
-        loss += own @ own / (2 * _SPREAD**2)
-        return loss, np.append(common, by_class + own / _SPREAD**2)
+def _fitted(histogram: Histogram, rarer: np.ndarray) -> np.ndarray:
+    """The slopes and the shifts, as two rows."""
+    rows, members, sums = histogram
+    scores = sums / np.maximum(rows, 1)
+    shared = np.stack([np.ones_like(rarer) * _SHARED_SPREAD, rarer])
 
-    slopes = (scale / temperature,) * 2 if temperature else (1e-2, 30)
-    start = np.append([slopes[1] / 4, -6], np.zeros(1 + len(rarity)))
-    bounds = [slopes, (-30, 30), *[(-5, 5)] * (1 + len(rarity))]
-    values = minimize(loss_and_gradient, start, jac=True, bounds=bounds).x
-    temperature = temperature or float(f"{scale / values[0]:.4g}")
-    return temperature, tuple((shifts_of(values) - low / temperature).round(4).tolist())
+    def lines(parts: np.ndarray) -> np.ndarray:
+        parts = parts.reshape(2, -1)
+        return _USUAL[:, np.newaxis] + parts[:, :2] @ shared + parts[:, 2:] * _OWN_SPREAD
+
+    def loss_and_gradient(parts: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, shifts = lines(parts)[:, :, np.newaxis]
+        logits = slopes * scores + shifts
+        loss = np.sum((rows - members) * logits - rows * log_expit(logits))
+        errors = rows * expit(logits) - members
+        of_lines = np.stack([np.sum(errors * scores, 1), errors.sum(1)])
+        gradient = np.hstack([of_lines @ shared.T, of_lines * _OWN_SPREAD]).ravel()
+        return loss + parts @ parts / 2, gradient + parts
+
+    start = np.zeros(2 * (2 + len(rarer)))
+    options = {"ftol": 1e-6}
+    return lines(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x)

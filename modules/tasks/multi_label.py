@@ -1,22 +1,35 @@
 """Any number of classes for each text. A row's label is true or false for each class."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
 from scipy.sparse import csr_matrix
 from scipy.special import expit, log_expit, logit
 
-from ..label_sets import unpacked
+from ..errors import InputError
+from ..evaluation.statistics import f1
+from ..label_sets import NO_CLASS, unpacked
 from .calibration import Calibration, HeldOutLogits
-from .chosen_classes import ChosenClasses, log_chance_of_answer
-from .log_odds import FARTHEST, temperature_and_shifts
+from .chosen_classes import ChosenClasses, lifted, log_chance_of_answer
+from .log_odds import temperatures_and_shifts
 from .task import Decision, OutputLayer, Task
-from .thresholds import f1_scores, thresholds_of
+from .thresholds import thresholds_of
+
+# A class may be missing from a fold, so no logit counts as further from its label than this.
+_FARTHEST = 15.0
 
 
+@dataclass(frozen=True)
 class MultiLabel(Task):
     name = "multi_label"
+
+    # Whether the best class is given even below its threshold.
+    at_least_one: bool = False
+
+    def suiting(self, names: Iterable[str]) -> Task:
+        return MultiLabel(at_least_one=NO_CLASS not in names)
 
     def encode(self, names: Iterable[str], classes: list[str]) -> np.ndarray:
         places = {name: place for place, name in enumerate(classes)}
@@ -51,10 +64,13 @@ class MultiLabel(Task):
         return inside - outside()
 
     def answers(self, scores: np.ndarray) -> np.ndarray:
-        return scores >= 0
+        return np.asarray(self._deciding(scores)) >= 0
 
     def margins(self, scores: tf.Tensor | np.ndarray) -> tf.Tensor:
-        return tf.reduce_min(tf.abs(scores), 1)
+        return tf.reduce_min(tf.abs(self._deciding(scores)), 1)
+
+    def _deciding(self, scores: tf.Tensor | np.ndarray) -> tf.Tensor | np.ndarray:
+        return lifted(scores) if self.at_least_one else scores
 
     def confidences(self, logits: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         return np.exp(log_chance_of_answer(logits, self.answers(logits + offsets)))
@@ -66,30 +82,46 @@ class MultiLabel(Task):
     def losses_and_errors(self, held_out: HeldOutLogits) -> tuple[np.ndarray, np.ndarray]:
         logits, labels = held_out
         towards_label = np.where(labels, logits, -logits)
-        errors = (expit(logits) - labels) * (towards_label > -FARTHEST)
-        return -log_expit(np.maximum(towards_label, -FARTHEST)).sum(1), errors
+        errors = (expit(logits) - labels) * (towards_label > -_FARTHEST)
+        return -log_expit(np.maximum(towards_label, -_FARTHEST)).sum(1), errors
 
     def score(self, held_out: HeldOutLogits, bars: np.ndarray | float = 0) -> dict[str, float]:
-        scores, labels = held_out.logits - bars, held_out.labels
-        micro, macro = f1_scores(self.answers(scores), labels)
+        answers, labels = self.answers(held_out.logits - bars), held_out.labels
+        found, either = np.sum(answers & labels, 0), answers.sum(0) + labels.sum(0)
+        # The mean is over the classes that occur as a label or as an answer.
+        by_class = f1(found, either)[either > 0]
         return {
             "validation_loss": float(self.losses_and_errors(held_out)[0].mean()),
-            "validation_accuracy": float(self.is_right(scores, labels).mean()),
-            "validation_micro_f1": micro,
-            "validation_macro_f1": macro,
+            "validation_accuracy": float((answers == labels).all(1).mean()),
+            "validation_micro_f1": float(2 * found.sum() / max(either.sum(), 1)),
+            "validation_macro_f1": float(by_class.sum() / max(len(by_class), 1)),
         }
 
     def calibration(
         self, held_out: HeldOutLogits, rarity: np.ndarray, goal: str, given: Calibration
     ) -> Calibration:
-        temperature, shifts = temperature_and_shifts(held_out, rarity, given.temperature)
-        fitted = Calibration(temperature, given.lean or 0.0, given.shifts or shifts)
-        logits = fitted.applied(held_out.logits) + fitted.favours(rarity)
-        threshold = given.threshold or thresholds_of(expit(logits), held_out.labels, goal)
-        return fitted._replace(threshold=threshold)
+        for name, value in given._asdict().items():
+            if isinstance(value, tuple) and len(value) != len(rarity):
+                raise InputError(
+                    f"model.settings.{name} has {len(value)} values, and there are {len(rarity)} "
+                    "classes. Give one for each class, in alphabetical order."
+                )
+        fitted = given._replace(lean=given.lean or 0.0)
+        if not (given.temperature or given.shifts):
+            temperatures, shifts = map(_rounded, temperatures_and_shifts(held_out, rarity))
+            fitted = fitted._replace(temperature=temperatures, shifts=shifts)
+        if given.threshold:
+            return fitted
+        probabilities = expit(fitted.applied(held_out.logits) + fitted.favours(rarity))
+        thresholds = thresholds_of(probabilities, held_out.labels, rarity, goal)
+        return fitted._replace(threshold=_rounded(thresholds))
 
     def decision(self, held_out: HeldOutLogits, calibration: Calibration) -> Decision:
-        return ChosenClasses.fit(held_out, calibration)
+        return ChosenClasses.fit(held_out, calibration, self.at_least_one)
+
+
+def _rounded(values: np.ndarray) -> tuple[float, ...]:
+    return tuple(float(f"{value:.4g}") for value in values)
 
 
 @tf.autograph.experimental.do_not_convert

@@ -85,10 +85,11 @@ class SingleLabel(Task):
     def calibration(
         self, held_out: HeldOutLogits, rarity: np.ndarray, goal: str, given: Calibration
     ) -> Calibration:
-        if given.threshold or given.shifts:
+        if given.threshold or given.shifts or isinstance(given.temperature, tuple):
             raise InputError(
-                "model.settings.threshold and shifts are for rows with several labels, and these "
-                "have one each. Remove the setting. To hold answers back, use --precision."
+                "A threshold, shifts and a list of temperatures are for rows with several labels, "
+                "and these have one each. Remove them from model.settings. To hold answers back, "
+                "use --precision."
             )
         logits, labels = held_out
         temperature, lean = given.temperature or temperature_of(logits, labels), given.lean

@@ -49,6 +49,10 @@ class Task(ABC):
 
     # Labels
 
+    def suiting(self, names: Iterable[str]) -> "Task":
+        """The task for a model that learns from rows with these stored labels."""
+        return self
+
     @abstractmethod
     def encode(self, names: Iterable[str], classes: list[str]) -> np.ndarray:
         """The labels of rows as they are stored. See `label_sets`."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from etils import epath
 
 from ..data import shards
-from ..data.manifest import KEY, LABEL, PLACE, TEXT, Manifest
+from ..data.manifest import KEY, LABEL, PLACE, TEXT, TRAIN, VALIDATION, Manifest
 from ..data.splitting import text_key
 from ..tasks import TASKS, Task
 from ..tasks.task import OutputLayer
@@ -49,10 +49,13 @@ class Corpus:
         *splits: str,
         vectors: epath.Path | None = None,
     ) -> "Corpus":
-        folders = (shards.split_folder(examples, split) for split in splits)
-        files = [path for folder in folders for path in shards.paths(folder)]
+        def files_of(*names: str) -> list[epath.Path]:
+            folders = (shards.split_folder(examples, name) for name in names)
+            return [path for folder in folders for path in shards.paths(folder)]
+
         manifest = Manifest.load(examples)
-        return cls(files, manifest.classes, graph, manifest.lineage, TASKS[manifest.task], vectors)
+        task = TASKS[manifest.task].suiting(shards.texts(files_of(TRAIN, VALIDATION), LABEL))
+        return cls(files_of(*splits), manifest.classes, graph, manifest.lineage, task, vectors)
 
     def __len__(self) -> int:
         return len(self.labels)

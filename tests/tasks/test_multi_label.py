@@ -14,7 +14,7 @@ from textmill.modules.tuning.search import Search
 
 @pytest.fixture(scope="module")
 def parts(tmp_path_factory):
-    rows = (tagged_tickets(size, seed=size, noise=0.05) for size in (500, 1200, 1500))
+    rows = (tagged_tickets(size, seed=size, noise=0.05) for size in (1500, 600, 1400))
     return corpora(tmp_path_factory.mktemp("tags"), *rows)
 
 

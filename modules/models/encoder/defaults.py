@@ -16,6 +16,8 @@ MOST_PIECES = 128
 _WORK = {FAST: 6, STRONG: 12, MULTILINGUAL: 12, LARGE: 48}
 # In pieces times that: about a minute of two cores, and twice that for the last resort.
 _AMPLE_WORK, _MOST_WORK = 6_500_000, 14_000_000
+# Several labels a row take more rows to learn, and their runs may take twice as long.
+_WORK_OF_THE_LIKELIEST = {"single_label": _AMPLE_WORK, "multi_label": 11_500_000}
 
 
 def for_language(size: Size) -> list[str]:
@@ -40,7 +42,7 @@ def affordable(size: Size) -> list[str]:
     options = [
         ([LARGE, *likeliest], _AMPLE_WORK / 2 if size.english and has_few_labels(size) else 0),
         (likeliest, _AMPLE_WORK),
-        (likeliest[:1], _AMPLE_WORK),
+        (likeliest[:1], _WORK_OF_THE_LIKELIEST[size.task]),
         ([FAST if size.english else MULTILINGUAL], _MOST_WORK),
     ]
     for names, limit in options:

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
 # Past this a trial takes over ten seconds, so `auto` makes fewer of them.
 _LIGHT_WORK = 3e8
+# A class with no more rows than this learns much from its name.
+_FEW_ROWS = 5
+# From this many words a text, single words often tell many classes apart better than pairs do.
+_LONG_TEXT = 80
 
 
 def _richest_features(size: Size) -> str | None:
@@ -32,6 +36,17 @@ def _richest_features(size: Size) -> str | None:
     if size.words <= MAX_WORDS and _work("ngram_tfidf", size) <= 2e9:
         return "ngram_tfidf"
     return None
+
+
+def _grid_of(size: Size) -> Grid:
+    """What logistic regression and the SVM try, beside their `c`."""
+    richest = _richest_features(size) or "ngram_tfidf"
+    grid: Grid = {"features": [richest], "evidence": [0.5, 1.0, 0.0]}
+    if not _is_light(richest, size):
+        grid["evidence"] = [0.5]
+        if size.words >= _LONG_TEXT * size.rows and size.classes > 2:
+            grid["features"].append("word_tfidf")
+    return grid | {"class_names": [size.rarest <= _FEW_ROWS]}
 
 
 def _is_light(features: str, size: Size) -> bool:
@@ -121,9 +136,7 @@ class OneAgainstRest(Linear):
     def solve(self, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
         from . import one_against_rest
 
-        return one_against_rest.fit(
-            self.estimator(fitting.seed), self.evidence, rows, fitting
-        )
+        return one_against_rest.fit(self.estimator(fitting.seed), self.evidence, rows, fitting)
 
 
 class Logistic(OneAgainstRest):
@@ -133,16 +146,14 @@ class Logistic(OneAgainstRest):
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
-        features = _richest_features(size) or "ngram_tfidf"
-        evidence = [0.5, 1.0, 0.0] if _is_light(features, size) else [0.5]
-        return {"features": [features], "evidence": evidence, "c": [3.0, 10.0, 100.0]}
+        return _grid_of(size) | {"c": [3.0, 10.0, 100.0]}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         features = _richest_features(size)
         if not features or not _is_light(features, size):
             return None
-        return {"features": [features], "evidence": [0.5], "c": [10.0]}
+        return _grid_of(size) | {"evidence": [0.5], "c": [10.0]}
 
     def estimator(self, seed: int) -> Any:
         from sklearn.linear_model import LogisticRegression
@@ -157,9 +168,7 @@ class Svm(OneAgainstRest):
 
     @classmethod
     def default_grid(cls, size: Size) -> Grid:
-        features = _richest_features(size) or "ngram_tfidf"
-        evidence = [0.5, 1.0, 0.0] if _is_light(features, size) else [0.5]
-        return {"features": [features], "evidence": evidence, "c": [0.15, 0.5]}
+        return _grid_of(size) | {"c": [0.15, 0.5]}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
