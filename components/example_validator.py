@@ -75,7 +75,8 @@ def _since(
     today: Baseline,
     profile: Profile,
 ) -> Iterator[Anomaly]:
-    yield from changes.other_task(manifest, task_name_of(version.card))
+    separator = version.card["data"].get("label_separator")
+    yield from changes.other_task(manifest, task_name_of(version.card), separator)
     old_profile = version.card["data"]["profile"]
     if not version.card["labeler"]:
         yield from changes.missing_labels(manifest, old_profile)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from ..errors import InputError
 from ..label_sets import TaskName
 from . import strays
-from .findings import LEFT_OUT, Anomaly, grave, names, rename_option, warning
+from .findings import LEFT_OUT, Anomaly, first_of, grave, names, rename_option, warning
 from .manifest import (
     ABSTAINED,
     BEYOND_SAMPLE,
@@ -29,7 +29,16 @@ _STRAYS_NAMED = 20
 
 def check_usable(manifest: Manifest) -> None:
     """Refuses data from which no model can be trained and tested. Nothing overrides this."""
-    counts, rows = manifest.class_counts(*SPLITS), manifest.rows(*SPLITS)
+    _check_rows(manifest)
+    _check_training_classes(manifest)
+    counts = manifest.class_counts(*SPLITS)
+    if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
+        raise InputError(too_many_classes(len(counts), manifest.rows(*SPLITS)))
+    _check_held_out_classes(manifest)
+
+
+def _check_rows(manifest: Manifest) -> None:
+    rows = manifest.rows(*SPLITS)
     left_out = f" Left out: {_counted(manifest.skipped)}." if manifest.skipped else ""
     if any(manifest.rows(split) < least for split, least in MIN_ROWS.items()):
         sizes = _counted({split: manifest.rows(split) for split in SPLITS})
@@ -38,6 +47,9 @@ def check_usable(manifest: Manifest) -> None:
             f"({sizes}).{left_out} Give at least 100 different texts"
             + (", or raise --limit." if manifest.limited else ".")
         )
+
+
+def _check_training_classes(manifest: Manifest) -> None:
     learnable = manifest.class_counts(TRAIN)
     # With several labels a row, one class will do, as long as some rows lack it.
     if all(count == manifest.rows(TRAIN) for count in learnable.values()):
@@ -53,8 +65,9 @@ def check_usable(manifest: Manifest) -> None:
             f"The training rows have only one {label}, {names(learnable) or 'the empty one'}, and "
             f"a classifier needs two. {fix}{why}"
         )
-    if len(counts) > MAX_CLASSES or len(counts) > counts.total() / 2:
-        raise InputError(too_many_classes(len(counts), rows))
+
+
+def _check_held_out_classes(manifest: Manifest) -> None:
     classes = manifest.classes
     for split in (GOLD, TEST):
         given = manifest.class_counts(split).keys()
@@ -73,7 +86,7 @@ def too_many_classes(classes: int, rows: int) -> str:
     return (
         f"The labels make {classes:,} classes in {rows:,} rows; the limit is {MAX_CLASSES:,} "
         "classes, with two rows a class on average. Check that --label names the class column, "
-        "not an id or a text."
+        "not an id or a text. If a cell holds several classes, as `a|b`, pass --label-separator."
     )
 
 
@@ -128,13 +141,11 @@ def _strays(manifest: Manifest) -> Iterator[Anomaly]:
     if not found:
         return
     listed = [strays.describe(name, stray) for name, stray in found.items()]
-    if len(listed) > _STRAYS_NAMED:
-        listed[_STRAYS_NAMED:] = [f"and {len(listed) - _STRAYS_NAMED:,} more"]
     spelt = {name: stray.looks_like for name, stray in found.items() if stray.looks_like}
     fix = rename_option(manifest.rename, spelt) if spelt else "--set data.min_class_rows=1"
     lost = "rows" if STRAY in manifest.skipped else "labels"
-    message = f"Left out as stray classes: {', '.join(listed)}. Add {fix} to keep the {lost}."
-    yield warning(STRAY, message)
+    shown = first_of(listed, _STRAYS_NAMED)
+    yield warning(STRAY, f"Left out as stray classes: {shown}. Add {fix} to keep the {lost}.")
 
 
 def _misspelt(counts: Counter[str], task: TaskName) -> Iterator[Anomaly]:

@@ -1,5 +1,6 @@
 """Finds the labels and classes that have gone since the version in service, and where to."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -14,6 +15,7 @@ from .findings import (
     LEFT_OUT,
     TASK_CHANGED,
     Anomaly,
+    first_of,
     grave,
     names,
     rename_option,
@@ -31,6 +33,7 @@ _COLLAPSE_CHANCE = 0.01
 _COLLAPSES_NAMED = 8
 # Labels are missing where their share of the rows has fallen to this part of what it was.
 _SOME_MISSING, _MOST_MISSING = 0.9, 0.5
+_ANSWERS = {"single_label": "one class", "multi_label": "a list of classes"}
 
 # Says, of those classes whose texts now have another class, which one.
 Trace = Callable[[list[str]], dict[str, str]]
@@ -65,25 +68,26 @@ def find(manifest: Manifest, before: Mapping[str, int], trace: Trace) -> Iterato
         yield grave(CLASS_GONE, message) if missed else warning(CLASS_GONE, message)
     if collapsed:
         falls = [f"{name!r} from {old[name]:,} rows to {new[name]:,}" for name in collapsed]
-        if len(falls) > _COLLAPSES_NAMED:
-            falls[_COLLAPSES_NAMED:] = [f"and {len(falls) - _COLLAPSES_NAMED:,} more"]
-        message = f"Classes have collapsed while the rest have not: {', '.join(falls)}."
+        listed = first_of(falls, _COLLAPSES_NAMED)
+        message = f"Classes have collapsed while the rest have not: {listed}."
         yield grave(CLASS_COLLAPSED, message + fix(collapsed))
 
 
-def other_task(manifest: Manifest, before: TaskName) -> Iterator[Anomaly]:
-    """The two tasks' models have different outputs, so the clients of one would break."""
+def other_task(manifest: Manifest, before: TaskName, separator: str | None) -> Iterator[Anomaly]:
+    """The two tasks' models have different outputs. `separator` is that of the earlier run."""
     if manifest.task == before:
         return
-    gives, have = "one class for each text", "rows with several classes or none"
-    fix = "names the first row with several, and takes a row with none as unlabelled"
-    if before == "multi_label":
-        gives, have = "several labels for each text", "exactly one class in every row"
-        fix = "keeps the outputs as they are"
+    if before == "single_label":
+        fix = "names the first row with several classes, and takes one with none as unlabelled"
+    else:
+        fix = "keeps to several labels, although no row has them"
+    option = f"--set data.task={before}"
+    if before == "multi_label" and separator and not manifest.label_separator:
+        option, fix = f"--label-separator {shlex.quote(separator)}", "reads the labels as before"
     yield grave(
         TASK_CHANGED,
-        f"The model in service gives {gives}, and this run is {manifest.task}, for data with "
-        f"{have}. Its clients would get other outputs. --set data.task={before} {fix}.",
+        f"The model in service gives {_ANSWERS[before]} for each text, and this run's would give "
+        f"{_ANSWERS[manifest.task]}, in other outputs than its clients read. {option} {fix}.",
     )
 
 

@@ -32,6 +32,11 @@ def names(classes: Iterable[str], most: int = 8) -> str:
     return ", ".join(map(repr, ordered[:most])) + more
 
 
+def first_of(parts: list[str], most: int) -> str:
+    more = [f"and {len(parts) - most:,} more"] if len(parts) > most else []
+    return ", ".join([*parts[:most], *more])
+
+
 def renamed_again(current: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
     """One renaming that does the work of both."""
     return {old: added.get(new, new) for old, new in current.items()} | dict(added)

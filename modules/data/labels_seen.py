@@ -49,10 +49,10 @@ class LabelsSeen:
                 f"several labels a row, as {self._none:,} of {rows:,} rows are marked as having no "
                 "class; if those are only unlabelled, set data.task=single_label"
             )
-        if joined := self.joined():
+        if joined := self._joined():
             yield joined
 
-    def joined(self) -> str | None:
+    def _joined(self) -> str | None:
         """Says so if many labels look like `news|sport`, and no separator is named."""
         if self._data.label_separator or self._data.task == "single_label":
             return None

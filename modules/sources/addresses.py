@@ -68,9 +68,8 @@ def as_text_files(address: str, files: list[File], settings: DataSettings) -> Te
     if len(folders) == 1:
         # One class alone is still a class if its folder is inside the one that was named.
         (folder,) = folders
-        if PurePosixPath(folder).parent != PurePosixPath(address) or address.lower().endswith(
-            ".zip"
-        ):
+        is_inside = PurePosixPath(folder).parent == PurePosixPath(address)
+        if not is_inside or address.lower().endswith(".zip"):
             return None
     text_files = TextFiles(address, texts, settings)
     if left := len(files) - len(texts):
@@ -96,7 +95,7 @@ def splits_of(files: list[File]) -> list[str | None]:
     return [split_named(str(path).removeprefix(shared)) for path in paths]
 
 
-def listing(names: list[str]) -> str:
+def few_names(names: list[str]) -> str:
     shown = ", ".join(PurePosixPath(name).name for name in names[:3])
     return shown + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
@@ -104,5 +103,5 @@ def listing(names: list[str]) -> str:
 def _note_on_files(address: str, files: list[File], read: list[File]) -> str:
     taken = dict.fromkeys(file.name for file in read)
     left = [file.name for file in files if file.name not in taken]
-    but = f", but not {listing(left)}" if left else ""
-    return f"{address}: reading {listing(list(taken))}{but}"
+    but = f", but not {few_names(left)}" if left else ""
+    return f"{address}: reading {few_names(list(taken))}{but}"

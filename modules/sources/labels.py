@@ -15,7 +15,7 @@ from .settings import DataSettings
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9]\d*)\.0+")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _TICKED, _UNTICKED = {"1", "true", "yes", "x", "t", "y"}, {"0", "false", "no", "f", "n"}
-_BLANK_MARKS = {"", "na", "nan", "null"}
+_BLANK_MARKS = {"", "na", "n/a", "nan", "null"}
 
 
 def as_label(cell: Any, where: str, settings: DataSettings) -> str:
@@ -81,7 +81,7 @@ def _label_in_string(cell: str, separator: str | None) -> str:
 
 def _label_in_marks(marks: dict[Any, Any]) -> str:
     """spaCy's `cats`, or one column for each class."""
-    words = [as_string(mark).strip().lower().removesuffix(".0") for mark in marks.values()]
+    words = [_label_in_string(as_string(mark), None).lower() for mark in marks.values()]
     given = set(words) - _BLANK_MARKS
     # Benchmarks put -1 in every column of a row whose labels are secret.
     if not given or (given == {"-1"} and len(set(words)) == 1):

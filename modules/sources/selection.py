@@ -6,7 +6,7 @@ from typing import Literal
 from ..errors import InputError
 from ..label_sets import NO_CLASS
 from . import columns
-from .addresses import listing, open_sources
+from .addresses import few_names, open_sources
 from .cells import as_string
 from .columns import Column
 from .labels import as_label
@@ -83,7 +83,7 @@ def select(settings: DataSettings, *, prepare: bool) -> Parts:
 
 def _note(first: Source, sources: list[Source], role: str) -> None:
     if sources:
-        first.notes += (f"{listing([source.name for source in sources])}: {role}",)
+        first.notes += (f"{few_names([source.name for source in sources])}: {role}",)
 
 
 def _select_data(source: Source, settings: DataSettings) -> Selection:
@@ -106,7 +106,7 @@ def _refuse_file_for_each_class(sources: list[Source]) -> None:
     has_one_column = all(len(source.columns) == 1 for source in sources)
     if len(set(names)) > 1 and has_one_column and not are_numbered:
         raise InputError(
-            f"The files {listing([source.name for source in sources])} hold only texts, so each "
+            f"The files {few_names([source.name for source in sources])} hold only texts, so each "
             "may be a class. Pass --label file to learn the files' names. To have the labeler "
             f"label them instead, pass --set data.format={'lines' if sources[0].text else 'csv'}."
         )

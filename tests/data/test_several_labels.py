@@ -137,14 +137,20 @@ def test_gold_rows_may_have_a_class_that_training_lacks(prepare):
     anomalies.check_usable(prepare(USUAL, gold=[["billing", "new"]]))
 
 
-@pytest.mark.parametrize(("now", "before"), [(0, 1), (1, 0)])
-def test_another_task_than_the_one_in_service_stops_the_run(now, before):
-    tasks = ("single_label", "multi_label")
-    manifest = Manifest.model_construct(task=tasks[now])
-    [stop] = changes.other_task(manifest, tasks[before])
+@pytest.mark.parametrize(
+    ("now", "before", "separator", "option"),
+    [
+        ("multi_label", "single_label", None, "--set data.task=single_label"),
+        ("single_label", "multi_label", None, "--set data.task=multi_label"),
+        ("single_label", "multi_label", "|", "--label-separator '|'"),
+    ],
+)
+def test_another_task_than_the_one_in_service_stops_the_run(now, before, separator, option):
+    manifest = Manifest.model_construct(task=now)
+    [stop] = changes.other_task(manifest, before, separator)
     assert stop["grave"]
-    assert f"--set data.task={tasks[before]}" in stop["message"]
-    assert list(changes.other_task(manifest, tasks[now])) == []
+    assert option in stop["message"]
+    assert list(changes.other_task(manifest, now, separator)) == []
 
 
 def test_a_share_is_one_of_the_rows():

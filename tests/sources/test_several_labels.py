@@ -99,7 +99,7 @@ def test_a_named_separator(separator, cell, save, classes):
 
 
 def test_a_column_for_each_class(save, classes):
-    marks = [("1", "TRUE"), ("1.0", ""), ("0.0", "no"), ("", "NA"), ("-1", "-1")]
+    marks = [("1", "TRUE"), ("1.00", ""), ("0.0", "no"), ("#N/A", "NA"), ("-1", "-1")]
     path = save("t.csv", as_csv(["text", "a|b", "c"], *(["x", *row] for row in marks)))
     found = classes(path, ["a|b", "c"], label_separator="|")
     assert found == [["a|b", "c"], ["a|b"], [], None, None]

@@ -1,5 +1,6 @@
 """Downloads that outlast a hiccup, and say quickly, with the way on, when they cannot work."""
 
+import logging
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from importlib.metadata import version
@@ -12,6 +13,16 @@ from ...errors import InputError
 _TIMEOUTS = (5, 60)
 _RETRIES = 5
 _BUSY = (429, 500, 502, 503, 504)
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """The first look at a set comes before the run's log is open, so they would be on screen."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def user_agent() -> str:
@@ -69,7 +80,7 @@ def _blocks(session: Any, url: str) -> Generator[bytes, None, None]:
 def check_reachable(url: str, name: str, advice: str) -> None:
     """TFDS itself retries for minutes when there is no network."""
     if url.startswith(("http://", "https://")):
-        with stream(url, name, advice) as blocks:
+        with without_warnings(), stream(url, name, advice) as blocks:
             next(blocks, None)
 
 

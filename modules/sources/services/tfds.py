@@ -12,7 +12,7 @@ from ... import terminal
 from ...errors import InputError
 from ..settings import DataSettings
 from ..source import Advance, NamedSource, Record, unwatched
-from .download import check_reachable, download_failed, user_agent
+from .download import check_reachable, download_failed, user_agent, without_warnings
 
 _BATCH_ROWS = 1024
 _FULL_DISK = re.compile("No space left on device|Disk quota exceeded|Not enough disk space")
@@ -37,6 +37,7 @@ class TfdsSplit(NamedSource):
             raise InputError(f"{self.name} has no text feature. Choose a set of texts.")
 
     @property
+    @without_warnings()
     def is_prepared(self) -> bool:
         return bool(self.builder.is_prepared())
 
@@ -152,6 +153,7 @@ class TfdsSplit(NamedSource):
         )
 
 
+@without_warnings()
 def _builder(name: str, folder: str | None) -> Any:
     import tensorflow_datasets as tfds
 
