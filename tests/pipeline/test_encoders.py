@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tiny_encoder
 from made_up import FILLER, tickets
+from manual import check_with_tensorflow_alone
 from textmill.modules.models.encoder import hub, vector_cache
 from textmill.serving import Classifier
 
@@ -122,6 +123,7 @@ def test_auto_goes_on_without_the_hub_and_blends_once_it_answers(job, encoder_fo
     alone = np.concatenate([model.probabilities([text]) for text in texts])
     np.testing.assert_allclose(model.probabilities(texts), alone, atol=1e-5)
     assert model.explain("please refund my invoice").label == "billing"
+    check_with_tensorflow_alone(job.workspace / "serving/2")
 
 
 def test_a_named_family_stops_without_its_encoder(job):
