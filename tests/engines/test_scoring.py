@@ -4,7 +4,7 @@ import pytest
 from made_up import tagged_tickets, write_jsonl
 from pandas.testing import assert_frame_equal
 from textmill.components import scoring
-from textmill.modules.data import ingest
+from textmill.modules.data import split_writer
 from textmill.modules.evaluation import predictions
 from textmill.modules.evaluation.scores import IN_SERVICE, MODEL
 from textmill.pipeline import artifacts, run
@@ -12,7 +12,7 @@ from textmill.pipeline import artifacts, run
 
 @pytest.mark.slow
 def test_several_shards_gold_rows_and_a_renamed_rival(tmp_path, monkeypatch):
-    monkeypatch.setattr(ingest, "BATCH_ROWS", 8)
+    monkeypatch.setattr(split_writer, "BATCH_ROWS", 8)
     data = write_jsonl(tmp_path / "tickets.jsonl", tagged_tickets(500, noise=0.05))
     gold = write_jsonl(tmp_path / "gold.jsonl", tagged_tickets(50, seed=1))
     workspace = tmp_path / "workspace"
@@ -29,6 +29,7 @@ def test_several_shards_gold_rows_and_a_renamed_rival(tmp_path, monkeypatch):
     local = table()
     monkeypatch.delattr(scoring.Scoring, "here")
     assert_frame_equal(table(beam=["--direct_num_workers=1"]), local)
-    assert local.groupby(predictions.SPLIT).size().min() > ingest.BATCH_ROWS * ingest.FILE_BATCHES
+    shard_rows = split_writer.BATCH_ROWS * split_writer.FILE_BATCHES
+    assert local.groupby(predictions.SPLIT).size().min() > shard_rows
     assert "money" in set(local[IN_SERVICE])
     assert (local[IN_SERVICE] != local[MODEL]).any()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from made_up import TOPICS, tickets, write_csv
 from textmill.components import labeler, vectors
-from textmill.modules.data import ingest, shards
+from textmill.modules.data import shards, split_writer
 from textmill.modules.labelers import classes
 from textmill.pipeline import artifacts
 
@@ -97,7 +97,7 @@ def test_an_encoder_learns_only_from_the_sentences_that_textblob_is_sure_of(run,
 def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     job = ("tickets.csv", "--text=body", "--set=labeler.name=my_teams.team")
     job += ("--model=naive_bayes", "--no-tune")
-    monkeypatch.setattr(ingest, "BATCH_ROWS", 16)
+    monkeypatch.setattr(split_writer, "BATCH_ROWS", 16)
     alone = run(*job, "--workspace=alone")
     assert [path.name for path in Path().glob("asked-*")] == [f"asked-{os.getpid()}"]
     Path(f"asked-{os.getpid()}").unlink()
