@@ -171,6 +171,8 @@ def _why_these_rows(fair: pd.DataFrame, rows: pd.DataFrame, rival: Rival) -> str
         return " It has no record of its training texts, and may have been trained on some of them."
     if len(fair) < len(rows):
         return f" The other {len(rows) - len(fair):,} are {why_unfair(rows, rival)}."
+    if not fair[LABEL].equals(rows[LABEL]):
+        return " Only the classes that both know are counted."
     return ""
 
 

@@ -191,7 +191,7 @@ def test_a_new_class_on_every_row_hides_nothing():
     flags[:, 0], ours[:, 0], theirs[:, 0] = True, True, False
     whole, *others = against(flags, ours, theirs, new=["a"])
     assert "no worse than" in whole["message"]
-    assert "the same 1,000 test rows" in whole["message"]
+    assert "the same 1,000 test rows. Only the classes that both know" in whole["message"]
     assert not failed(others)
     ours[:, 5] = False
     assert "'f' from" in failed(against(flags, ours, theirs, new=["a"]))["test_class_recall"]
