@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from textmill.modules.evaluation import gate
-from textmill.modules.evaluation.comparison import Rival
+from textmill.modules.evaluation.fairness import Rival
 from textmill.modules.evaluation.settings import GateSettings
 
 from .harness import Bench, read_jsonl

@@ -17,7 +17,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 from textmill.modules.evaluation import gate
 from textmill.modules.evaluation.card import Goal
-from textmill.modules.evaluation.comparison import Rival
+from textmill.modules.evaluation.fairness import Rival
 from textmill.modules.evaluation.settings import GateSettings
 from textmill.modules.label_sets import packed
 

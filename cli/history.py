@@ -16,6 +16,7 @@ from ..pipeline.workspace import Workspace
 from ..serving.contract import DEFAULT_WORKSPACE
 from ..serving.versions import Versions
 from . import results
+from .lines import table
 
 
 def runs(options: Namespace) -> None:
@@ -33,10 +34,10 @@ def runs(options: Namespace) -> None:
     rows += [
         _run_row(summary, run.relative_to(workspace.folder)) for run, summary in summaries.items()
     ]
-    print("\n".join(results.table(rows)), end="\n\n")
+    print("\n".join(table(rows)), end="\n\n")
     versions = [("Version", "Pushed", "Data", "Model", "Test", "")]
     versions += [_version_row(card, cards[max(cards)]) for card in cards.values()]
-    print("\n".join(results.table(versions)) if cards else "No version has been pushed.")
+    print("\n".join(table(versions)) if cards else "No version has been pushed.")
 
 
 def report(options: Namespace) -> None:

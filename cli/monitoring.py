@@ -13,9 +13,10 @@ from ..pipeline import monitoring
 from ..serving.drift import Drift
 from ..serving.evaluation import Evaluation
 from ..serving.new_rows import in_words
+from .lines import Line, shown, table, titled
 from .main import DONE, DRIFTED
 from .options import config_from
-from .results import Line, shown, table, titled, with_interval
+from .results import with_interval
 
 _STRANGEST_SHOWN, _CHARACTERS_SHOWN = 5, 100
 

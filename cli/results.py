@@ -1,6 +1,6 @@
 """A run's summary as a person reads it in the terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,7 @@ from ..modules.report.layouts import Layout, layout_of
 from ..modules.report.summary import Summary, goal_name, measure_name, score_names
 from ..modules.report.trials import TrialRow, described
 from ..modules.review import LABEL_NEXT, SUSPECTS
-from ..modules.terminal import printable
-
-Line = tuple[str, str]
+from .lines import Line, shown, table, titled
 
 
 def describe(summary: Summary, workspace: Path) -> str:
@@ -31,18 +29,6 @@ def describe(summary: Summary, workspace: Path) -> str:
     if summary["pushed"]:
         lines.append(("Model", str(workspace / "serving" / str(summary["version"]))))
     return "\n" + shown(lines)
-
-
-def shown(lines: list[Line]) -> str:
-    return "\n".join(printable(f"{title:<11} {text}") for title, text in lines)
-
-
-def table(rows: Sequence[Sequence[Any]]) -> list[str]:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    lines = (
-        "  ".join(f"{cell!s:<{w}}" for cell, w in zip(row, widths, strict=True)) for row in rows
-    )
-    return [printable(line.rstrip()) for line in lines]
 
 
 def _rows(summary: Summary) -> Iterator[Line]:
@@ -216,7 +202,3 @@ def _verdict(summary: Summary) -> Line:
     if summary["pushed"] and summary.get("forced"):
         verdict += " Forced past each FAIL above."
     return "Verdict", verdict
-
-
-def titled(title: str, texts: list[str]) -> Iterator[Line]:
-    return (("" if place else title, text) for place, text in enumerate(texts))

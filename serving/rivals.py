@@ -21,7 +21,7 @@ from ..modules.data.training_record import (
 )
 from ..modules.errors import InputError
 from ..modules.evaluation.card import task_name_of
-from ..modules.evaluation.comparison import Rival
+from ..modules.evaluation.fairness import Rival
 from ..modules.evaluation.gate import Rivals
 from ..modules.evaluation.scores import BEST, IN_SERVICE
 from ..modules.label_sets import NO_CLASS, renamed_label, unpacked

@@ -3,7 +3,7 @@
 import apache_beam as beam
 import pandas as pd
 from textmill.modules.evaluation import gate, metrics, views
-from textmill.modules.evaluation.comparison import Rival
+from textmill.modules.evaluation.fairness import Rival
 from textmill.modules.evaluation.settings import GateSettings
 from textmill.modules.label_sets import class_counts
 from textmill.pipeline.beam_options import beam_options

@@ -12,7 +12,7 @@ from ..label_sets import unpacked
 from . import statistics
 from .card import Check
 from .checks import check
-from .comparison import Rival, fair_rows, without_new_classes
+from .fairness import Rival, fair_rows, without_new_classes
 from .predictions import is_right
 from .scores import MODEL
 from .settings import GateSettings

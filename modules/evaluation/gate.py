@@ -15,7 +15,8 @@ from ..label_sets import TaskName, packed, renamed_label
 from . import class_checks, comparison, set_checks
 from .card import BriefScores, Check, Goal
 from .checks import check
-from .comparison import Rival
+from .fairness import Rival, are_enough, fair_rows, why_unfair, without_new_classes
+from .floors import floors
 from .predictions import SPLIT, Model, distinct
 from .scores import DISTINCT, IN_SERVICE, Scores, view_name
 from .settings import GateSettings
@@ -53,7 +54,7 @@ def judge(
         if ours := scores.get(view_name(split, DISTINCT)) or scores.get(view_name(split)):
             rows = distinct(table[table[SPLIT] == split])
             checks.append(beats_majority(gate, goal, split, rows, task))
-            checks += _floors(gate, split, ours, strays)
+            checks += floors(gate, split, ours, strays)
             checks += against_rivals(gate, goal, split, rows, rivals)
     if rivals.scores_then:
         checks += comparison.score_kept(
@@ -79,8 +80,8 @@ def best_version(goal: Goal, table: pd.DataFrame, rivals: Rivals) -> int | None:
     rows = distinct(table[table[SPLIT] == TEST])
     leads: dict[int | None, float] = {None: 0}
     for rival in rivals.by_column.values():
-        if comparison.are_enough(fair := comparison.fair_rows(rows, rival), rows):
-            judged = comparison.without_new_classes(fair, rows, rival)
+        if are_enough(fair := fair_rows(rows, rival), rows):
+            judged = without_new_classes(fair, rows, rival)
             leads[rival.version] = comparison.difference(judged, rival, goal).drop
     return max(leads, key=leads.__getitem__)
 
@@ -90,16 +91,16 @@ def against_rivals(
 ) -> Iterator[Check]:
     """`rows` are all of that split's different texts."""
     for column, rival in rivals.by_column.items():
-        fair = comparison.fair_rows(rows, rival)
+        fair = fair_rows(rows, rival)
         # Gold rows are few and dear, so any number of them is compared.
-        if comparison.are_enough(fair, rows) or (split == GOLD and len(fair)):
+        if are_enough(fair, rows) or (split == GOLD and len(fair)):
             yield comparison.no_worse(gate, goal, split, rows, rival)
             if column == IN_SERVICE:
                 yield from _EACH_CLASS[rival.task](gate, split, rows, rival)
         elif (split, column) == (TEST, IN_SERVICE):
             yield _not_comparable(
                 f"only {len(fair):,} of {len(rows):,} test rows are fair to version "
-                f"{rival.version}. The others are {comparison.why_unfair(rows, rival)}"
+                f"{rival.version}. The others are {why_unfair(rows, rival)}"
             )
         if (split, column) == (TEST, IN_SERVICE):
             yield from class_checks.labels_kept(rivals.moves, rows, rival)
@@ -108,35 +109,3 @@ def against_rivals(
 def _not_comparable(obstacle: str) -> Check:
     message = f"It cannot be compared fairly with the model in service: {obstacle}."
     return check("comparable", False, message)
-
-
-def _floors(
-    gate: GateSettings, split: str, scores: Scores, strays: Collection[str]
-) -> Iterator[Check]:
-    figures = {
-        "min_accuracy": {"accuracy": scores["accuracy"]},
-        # With one label a row, micro-F1 is accuracy.
-        "min_micro_f1": {"micro-F1": scores.get("micro_f1", scores["accuracy"])},
-        "min_macro_f1": {"macro-F1": scores["macro_f1"]},
-        "min_recall": {
-            f"recall of {name!r}": found["recall"]
-            for name, found in scores["classes"].items()
-            if found["rows"] and name not in strays
-        },
-        "min_slice_accuracy": {
-            f"accuracy where {column} is {value!r}": found["accuracy"]
-            for column, slices in scores["slices"].items()
-            for value, found in slices.items()
-            if found["rows"] >= gate.min_slice_rows
-        },
-    }
-    for key, values in figures.items():
-        if (floor := getattr(gate, key)) and values:
-            lowest = min(values, key=values.__getitem__)
-            below = sum(value < floor for value in values.values())
-            more = f", as are {below - 1} more" if below > 1 else ""
-            message = (
-                f"On the {split} rows, {lowest} is {values[lowest]:.2%}, "
-                f"{'below' if below else 'meeting'} the floor of {floor:.2%} (gate.{key}){more}."
-            )
-            yield check(f"{split}_{key}", not below, message)

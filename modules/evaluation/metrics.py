@@ -11,7 +11,7 @@ from . import statistics, tfma
 from .matches import cells_of
 from .reliability import trust_in
 from .scores import Scores, SliceScores
-from .scoring import ANSWER, SCORINGS, Groups, Scoring
+from .scoring import ANSWER, SCORERS, Groups, Scorer
 from .views import View
 
 # Beyond these, a slice is scored only if it is large enough for the gate.
@@ -36,7 +36,7 @@ def compute(
     }
     measured = tfma.MEASURES[task](tables, pipeline, folder)
     return {
-        name: _scores(SCORINGS[task], view, measured[name], columns) for name, view in views.items()
+        name: _scores(SCORERS[task], view, measured[name], columns) for name, view in views.items()
     }
 
 
@@ -53,10 +53,10 @@ def _largest(values: pd.Series, min_slice_rows: int) -> pd.Series:
     return values.where(values.isin(scored), _UNSCORED)
 
 
-def _scores(scoring: Scoring, view: View, groups: Groups, slices: dict[str, str]) -> Scores:
+def _scores(scorer: Scorer, view: View, groups: Groups, slices: dict[str, str]) -> Scores:
     cells = cells_of(view.rows, LABEL, view.answers)
     evidence = statistics.effective_rows(view.rows[KEY])
-    scores = scoring.scores(cells, groups, evidence)
+    scores = scorer.scores(cells, groups, evidence)
     scores["slices"] = {name: _largest_first(groups[column]) for name, column in slices.items()}
     if view.with_confidence:
         scores.update(trust_in(view.rows, evidence))  # type: ignore[typeddict-item]

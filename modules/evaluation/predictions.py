@@ -17,7 +17,7 @@ from .label_doubt import chance_of_being_right
 from .scores import MODEL
 
 FILE_NAME = "predictions.parquet"
-# Columns, beside the examples' own. A model's column holds the names of the classes it answered.
+# Columns, beside the examples' own. A model's column holds its answers, as packed labels.
 SPLIT, POSITION, CONFIDENCE, SURE = "split", "position", "confidence", "sure"
 # A text's characters, and the share of its words that the model knows.
 LENGTH, KNOWN_WORDS = "length", "known_words"

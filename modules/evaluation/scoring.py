@@ -97,8 +97,8 @@ class SeveralLabels:
         return scores
 
 
-Scoring = OneLabel | SeveralLabels
-SCORINGS: dict[TaskName, Scoring] = {"single_label": OneLabel(), "multi_label": SeveralLabels()}
+Scorer = OneLabel | SeveralLabels
+SCORERS: dict[TaskName, Scorer] = {"single_label": OneLabel(), "multi_label": SeveralLabels()}
 
 
 def _scores(

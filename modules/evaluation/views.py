@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ..data.manifest import LABELER, TEST
-from .comparison import Rival, fair_rows
+from .fairness import Rival, fair_rows
 from .near_copies import share
 from .predictions import POSITION, SPLIT, distinct
 from .scores import (

@@ -10,9 +10,9 @@ from scipy.stats import fisher_exact
 
 from ..evaluation.reliability import Reliability
 from ..evaluation.scores import Scores
-from ..evaluation.scoring import SCORINGS
+from ..evaluation.scoring import SCORERS
 from ..label_sets import TaskName
-from ..report.details import ROWS_SHOWN, shortened, shown
+from ..report.details import ROWS_SHOWN, shown
 from ..report.layouts import LAYOUTS
 from .copies import Copies
 from .two_versions import compared
@@ -22,7 +22,7 @@ _LEARNT_CHANCE = 0.05
 
 
 class Answers(NamedTuple):
-    classes: np.ndarray
+    labels: np.ndarray
     confidences: np.ndarray
     sure: np.ndarray
 
@@ -52,6 +52,17 @@ class VersionTally:
         """Of the different texts."""
         return sum(rows for (label, ours, _), rows in self.pairings.items() if ours == label)
 
+    def keep_mistakes(self, wrong: Batch, version: int) -> None:
+        """Only the most confident so far."""
+        said, confidences, _ = wrong.answers[version]
+        rows = zip(wrong.texts, wrong.labels, said, confidences.tolist(), strict=True)
+        self.mistakes += (
+            {"text": text, "label": label, "model": answer, "confidence": confidence}
+            for text, label, answer, confidence in rows
+        )
+        self.mistakes.sort(key=lambda row: -row["confidence"])
+        del self.mistakes[ROWS_SHOWN:]
+
     def details(self, task: TaskName) -> dict[str, Any]:
         """As a run's report has them."""
         mistakes = [shown(row, task) for row in self.mistakes]
@@ -75,28 +86,20 @@ class Tally:
     def add(self, batch: Batch) -> None:
         is_first = self._copies.add(batch.keys) == 1
         self._texts += int(is_first.sum())
-        newest = batch.answers[max(self.versions)].classes
+        newest = batch.answers[max(self.versions)].labels
         for number, tally in self.versions.items():
             answers = batch.answers[number]
-            right = answers.classes == batch.labels
-            tally.cells.update(zip(batch.labels, answers.classes, strict=True))
+            right = answers.labels == batch.labels
+            tally.cells.update(zip(batch.labels, answers.labels, strict=True))
             tally.reliability.add(right, answers.confidences, answers.sure)
-            pairings = zip(batch.labels, answers.classes, newest, strict=True)
+            pairings = zip(batch.labels, answers.labels, newest, strict=True)
             tally.pairings.update(compress(pairings, is_first))
-            mistakes = compress(
-                zip(batch.texts, batch.labels, *answers, strict=True), is_first & ~right
-            )
-            tally.mistakes += (
-                {"text": shortened(text), "label": label, "model": said, "confidence": float(level)}
-                for text, label, said, level, _ in mistakes
-            )
-            tally.mistakes.sort(key=lambda row: -row["confidence"])
-            del tally.mistakes[ROWS_SHOWN:]
+            tally.keep_mistakes(batch.where(is_first & ~right), number)
 
     def scores(self, version: int, task: TaskName) -> Scores:
         tally, evidence = self.versions[version], self._copies.effective_rows()
-        scoring = SCORINGS[task]
-        scores = scoring.scores(tally.cells, scoring.counted(tally.cells), evidence)
+        scorer = SCORERS[task]
+        scores = scorer.scores(tally.cells, scorer.counted(tally.cells), evidence)
         scores.update(tally.reliability.scores(evidence))  # type: ignore[typeddict-item]
         return scores
 

@@ -9,7 +9,7 @@ import pytest
 from prediction_tables import compared, failed, rivals_of, scored, table
 from sklearn import metrics as sklearn
 from textmill.modules.evaluation import comparison, gate, near_copies, statistics, views
-from textmill.modules.evaluation.comparison import Rival
+from textmill.modules.evaluation.fairness import Rival
 from textmill.modules.evaluation.settings import GateSettings
 
 

@@ -1,6 +1,7 @@
 """TFMA's scores and the gate's verdicts, where a row has any number of labels."""
 
 import json
+from collections import Counter
 from itertools import combinations, compress
 from types import SimpleNamespace
 
@@ -11,10 +12,11 @@ from sklearn import metrics as sklearn
 from textmill.modules.evaluation import gate
 from textmill.modules.evaluation.constant_answer import best_constant
 from textmill.modules.evaluation.matches import cells_of
-from textmill.modules.evaluation.scoring import SCORINGS
+from textmill.modules.evaluation.scoring import SCORERS
 from textmill.modules.evaluation.settings import GateSettings
 from textmill.modules.evaluation.sure_check import sure_precision
 from textmill.modules.label_sets import NO_CLASS, packed
+from textmill.modules.monitoring import two_versions
 
 TASK = "multi_label"
 NAMES = ["01", "1", "a, b", "never given", "never true", "é NA"]
@@ -62,7 +64,7 @@ def test_the_scores_are_scikit_learns(measured, by):
     scores = measured.scores["test/model"]
     if by == "counting":
         cells = cells_of(measured.rows, "label", "model")
-        scores = SCORINGS[TASK].scores(cells, SCORINGS[TASK].counted(cells), 400)
+        scores = SCORERS[TASK].scores(cells, SCORERS[TASK].counted(cells), 400)
     flags, answers = measured.flags, measured.answers
     expected = sklearn.classification_report(
         flags, answers, target_names=NAMES, output_dict=True, zero_division=0
@@ -84,7 +86,7 @@ def test_the_scores_are_scikit_learns(measured, by):
 
 def test_the_interval_holds_the_macro_f1_of_a_long_tail():
     cells = {("common", "common"): 100} | {(f"rare {n}", NO_CLASS): 1 for n in range(200)}
-    scores = SCORINGS[TASK].scores(cells, SCORINGS[TASK].counted(cells), 300)
+    scores = SCORERS[TASK].scores(cells, SCORERS[TASK].counted(cells), 300)
     low, high = scores["macro_f1_interval"]
     assert low < scores["macro_f1"] == pytest.approx(1 / 201) and scores["macro_f1"] < high
 
@@ -174,6 +176,38 @@ def test_a_broken_class_is_named_though_the_whole_is_as_good(fault, name):
     [(check, message)] = failed(against(flags, ours, theirs)).items()
     assert check == f"test_class_{name}"
     assert "clearly falls: 'j' " in message
+
+
+@pytest.mark.parametrize("new", [[], ["j"]])
+def test_a_class_with_no_f1_to_lose_may_not_flood_the_answers(new):
+    rng = np.random.default_rng(0)
+    flags = truth(rng)
+    theirs = model_of(flags, rng) & (SHARES[-1] < SHARES)
+    ours = theirs.copy()
+    ours[:, -1] = rng.random(1000) < 0.3
+    assert list(failed(against(flags, ours, theirs, "macro_f1", new))) == ["test_class_precision"]
+    ours[:, -1] = flags[:, -1] | (rng.random(1000) < 0.06)
+    assert not failed(against(flags, ours, theirs, "macro_f1", new))
+
+
+def test_swapped_tags_are_caught_though_no_row_has_one_alone():
+    before = ["ac", "bc"] * 50
+    rows = table([packed(x) for x in before[::-1]], "c", in_service=[packed(x) for x in before])
+    rivals = rivals_of(rows, task=TASK)
+    rivals.moves = Counter({("a", "b"): 90, ("a", "a"): 10, ("c", "c"): 200})
+    assert "90 of 100 from 'a' to 'b'" in failed(compared(rows, rivals))["labels_kept"]
+    assert "labels_kept" not in failed(compared(rows.assign(label=rows["in_service"]), rivals))
+
+
+def test_evaluate_compares_two_versions_by_micro_f1_and_not_by_exact_match():
+    # The older one is right on 40 rows and empty on 60. The newer misses one class of three.
+    rows = {
+        (packed("abc"), old, packed("ab")): n for old, n in ((packed("abc"), 40), (NO_CLASS, 60))
+    }
+    said = two_versions.compared(2, 1, rows, TASK)
+    assert "is clearly better than version 1: its micro-F1 is 80.0% against 57.1%" in said
+    turned = {(label, new, old): count for (label, old, new), count in rows.items()}
+    assert "is clearly worse than" in two_versions.compared(2, 1, turned, TASK)
 
 
 def test_a_threshold_may_trade_recall_for_precision():
