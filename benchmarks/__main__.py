@@ -17,6 +17,7 @@ from . import (
     prediction,
     review,
     scale,
+    several_alarms,
     training,
     whole_runs,
 )
@@ -48,6 +49,7 @@ BENCHMARKS = {
     "kubeflow": interfaces.kubeflow,
     "nights": nights.nights,
     "alarms": false_alarms.false_alarms,
+    "tag_alarms": several_alarms.false_alarms,
     "drift": drift.drift,
     "suspects": review.suspects,
     "label_next": review.label_next,
@@ -64,6 +66,7 @@ ON_REQUEST = (
     "kubeflow",
     "nights",
     "alarms",
+    "tag_alarms",
     "drift",
     "suspects",
     "label_next",

@@ -25,7 +25,7 @@ from .false_alarms import SHARES
 from .harness import Bench, read_jsonl
 
 SETS = ("goemotions", "reuters90", "nlupp_banking")
-SEED, NIGHTS, BROKEN_CLASSES, MOST_ROWS = 2, 25, 20, 15_000
+SEED, NIGHTS, BROKEN_CLASSES, MOST_ROWS = 3, 25, 20, 15_000
 # A class with this many held-out rows has a threshold halfway from the common one to its own best.
 HALFWAY_ROWS = 10
 # A broken class must be one that the version in service finds this often.

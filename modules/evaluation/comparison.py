@@ -10,7 +10,7 @@ from . import statistics
 from .card import BriefScores, Check, Goal
 from .checks import check
 from .fairness import Rival, fair_rows, why_unfair, without_new_classes
-from .matches import f1_lead, pairings_of
+from .matches import NO_LUCK, Luck, f1_lead, pairings_of
 from .predictions import is_right, unseen_column
 from .scores import BEST, COMPARED, IN_SERVICE, MODEL, Scores, view_name
 from .settings import GateSettings
@@ -21,8 +21,9 @@ from .words import score_words
 DROP_CHANCE = {IN_SERVICE: 0.01, BEST: 0.001}
 # An unset gate.max_drop allows for luck. In a rare class, or among few rows, a row is many points.
 _MAX_DROP, _ROWS_OF_LUCK = {"accuracy": 0.03, "micro_f1": 0.03, "macro_f1": 0.1}, 3
-# With several labels a row, each night's thresholds add about as much variance as the test rows do.
-_LUCK = {"single_label": 1, "multi_label": 2**0.5}
+# With several labels a row, each night's thresholds are lucky or unlucky too, on all rows at once.
+# Without this allowance, a third of the honest reruns on GoEmotions are rejected.
+_LUCK = {"single_label": NO_LUCK, "multi_label": Luck(times=2**0.5, plus=0.005)}
 # A score is far below another if the top of its interval is this much lower.
 _FAR = 0.15
 

@@ -80,11 +80,20 @@ def cells_of(rows: pd.DataFrame, labels: str, answers: str) -> Cells:
     return rows.groupby([labels, answers]).size().to_dict()
 
 
-def f1_lead(goal: Goal, rows: Pairings, luck: float = 1) -> tuple[float, float, float]:
+class Luck(NamedTuple):
+    """How much larger than the test rows alone explain a lead between equal models may be."""
+
+    times: float = 1
+    plus: float = 0
+
+
+NO_LUCK = Luck()
+
+
+def f1_lead(goal: Goal, rows: Pairings, luck: Luck = NO_LUCK) -> tuple[float, float, float]:
     """Both models' F1, and how often trading whole answers at random gives the first such a lead.
 
     Macro-F1 is over the classes that occur as labels, so that it has the same terms for both.
-    `luck` widens the leads that trading gives, where the rows are not the only source of it.
     """
     labels, first, second = zip(*rows, strict=True)
     matches, counts = Matches(labels + labels, first + second), np.array(list(rows.values()))
@@ -94,10 +103,9 @@ def f1_lead(goal: Goal, rows: Pairings, luck: float = 1) -> tuple[float, float, 
         return (counted.of_labelled_classes() if goal == "macro_f1" else counted).f1(goal)
 
     first_score, second_score = score(counts), score(np.zeros_like(counts))
-    leads = [
-        luck * (score(counts - traded) - score(traded)) for traded in statistics.halved(counts)
-    ]
-    chance = statistics.chance_of_reaching(first_score - second_score, leads)
+    leads = (score(counts - traded) - score(traded) for traded in statistics.halved(counts))
+    by_luck = [luck.times * lead + luck.plus for lead in leads]
+    chance = statistics.chance_of_reaching(first_score - second_score, by_luck)
     return first_score, second_score, chance
 
 
