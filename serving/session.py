@@ -4,6 +4,7 @@ Importing TensorFlow's Python takes longer than classifying a hundred thousand t
 """
 
 import ctypes as c
+import itertools
 import math
 import os
 import weakref
@@ -23,6 +24,7 @@ _STRING = 7
 # By their numbers in TF_DataType.
 _NUMPY_TYPES = {1: np.float32, 10: np.bool_}
 _STRING_BYTES = 24  # sizeof(TF_TString)
+_CELL = np.dtype((np.void, _STRING_BYTES))
 _P, _SIZE, _INT = c.c_void_p, c.c_size_t, c.c_int
 
 
@@ -175,11 +177,10 @@ def _array(tensor: int) -> np.ndarray:
     start, size = _tf("TensorData")(tensor) or 0, _tf("TensorByteSize")(tensor)
     if (kind := _tf("TensorType")(tensor)) != _STRING:
         return np.frombuffer(bytearray(c.string_at(start, size)), _NUMPY_TYPES[kind]).reshape(shape)
-    strings = np.full(math.prod(shape), "", object)
-    # A first byte of 0 is an empty string, as most of a multi-label model's `labels` are.
-    first_bytes = c.string_at(start, _STRING_BYTES * len(strings))[::_STRING_BYTES]
-    [filled] = np.frombuffer(first_bytes, np.uint8).nonzero()
-    cells = (start + _STRING_BYTES * filled).tolist()
-    starts, sizes = map(_tf("StringGetDataPointer"), cells), map(_tf("StringGetSize"), cells)
-    strings[filled] = list(map(_text_at, starts, sizes))
-    return strings.reshape(shape)
+    # Answers repeat a few class names, so each different cell is read only once.
+    cells = np.frombuffer(c.string_at(start, _STRING_BYTES * math.prod(shape)), _CELL).tolist()
+    addresses = dict(zip(cells, itertools.count(start, _STRING_BYTES), strict=False))
+    starts = map(_tf("StringGetDataPointer"), addresses.values())
+    sizes = map(_tf("StringGetSize"), addresses.values())
+    strings = dict(zip(addresses, map(_text_at, starts, sizes), strict=True))
+    return np.array(list(map(strings.get, cells)), object).reshape(shape)

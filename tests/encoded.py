@@ -18,7 +18,8 @@ from textmill.modules.text.tokens import Tokens
 
 def words_of(texts, *, punctuation=False):
     words = tokeniser.split(tokeniser.normalise(tf.constant(texts)), punctuation=punctuation)
-    return [[word.decode() for word in row] for row in words.to_list()]
+    rows = tf.RaggedTensor.from_value_rowids(words.values, words.indices[:, 0], len(texts))
+    return [[word.decode(errors="surrogateescape") for word in row] for row in rows.to_list()]
 
 
 class Graph:
@@ -32,7 +33,7 @@ class Graph:
     def __call__(self, texts):
         text = tokeniser.normalise(texts)
         words = tokeniser.split(text, punctuation=False)
-        return Tokens.from_ragged(words.with_values(self.saved.lookup(words.values)), text)
+        return Tokens(self.saved.lookup(words.values), *tf.unstack(words.indices, 2, axis=1), text)
 
 
 def corpora(folder, *parts):

@@ -4,7 +4,6 @@
 """
 
 import re
-import string
 import unicodedata
 from functools import cache
 from typing import Any
@@ -14,12 +13,11 @@ import tensorflow as tf
 
 from .settings import STANDS_ALONE
 from .substitution import NOT_ASCII, substitute
-from .tokens import first_places
 
 # `#` and `+` stay in words, for c# and c++.
-_MARKS = f"[{re.escape(string.punctuation.replace('#', '').replace('+', ''))}]"
-# ASCII's last code, which is a control character.
-_DELETE = 0x7F
+_SEPARATORS = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c not in "#+")
+_BLANKS = "".join(c for c in _SEPARATORS if c <= " " or c == "\x7f")
+_MARKS = f"[{re.escape(''.join(c for c in _SEPARATORS if c not in _BLANKS))}]"
 _PLAIN = {
     **dict.fromkeys("‘’‚‛′´ʼ", "'"),
     **dict.fromkeys("“”„‟«»", '"'),
@@ -49,40 +47,16 @@ def _compiled_normalise() -> Any:
     return tf.function(normalise, [tf.TensorSpec([None], tf.string)], autograph=False)
 
 
-def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.RaggedTensor:
-    """Each text's words.
+def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.SparseTensor:
+    """Words by row and position.
 
-    The batch is read as one run of bytes. StringSplit, which searches its list of separators anew
-    for each byte, takes three times as long.
+    Splitting on a set of bytes is TensorFlow's fastest way. Finding the words' edges by comparing
+    the bytes, and cutting them out with Substr, takes as long in a batch and longer for one text.
     """
     if punctuation:
         normalised = tf.strings.regex_replace(normalised, _MARKS, r" \0 ")
-    # With a space before and after every text, each word has two edges.
-    texts = tf.concat([[""], normalised, [""]], 0)
-    joined = tf.strings.reduce_join(texts, 0, separator=" ")
-    codes = tf.io.decode_raw(joined, tf.uint8)
-    in_word = _is_visible(codes) if punctuation else _is_in_a_word(codes)
-    edges = tf.where(in_word[:-1] != in_word[1:]) + 1
-    starts, ends = tf.unstack(tf.reshape(edges, [-1, 2]), 2, axis=1)
-    words = tf.strings.substr(joined, starts, ends - starts)
-
-    text_starts = tf.cumsum(tf.cast(tf.strings.length(texts[:-1]), tf.int64) + 1)
-    first_words = first_places(starts, text_starts)
-    return tf.RaggedTensor.from_row_splits(words, first_words, validate=False)
-
-
-def _is_in_a_word(codes: tf.Tensor) -> tf.Tensor:
-    """Comparing is several times faster than a table. A normalised text has no ASCII capitals."""
-
-    def between(first: str, last: str) -> tf.Tensor:
-        return (codes >= ord(first)) & (codes <= ord(last))
-
-    is_sign = (codes == ord("#")) | (codes == ord("+"))
-    return between("a", "z") | between("0", "9") | is_sign | (codes > _DELETE)
-
-
-def _is_visible(codes: tf.Tensor) -> tf.Tensor:
-    return (codes > ord(" ")) & (codes != _DELETE)
+    separators = _BLANKS if punctuation else _SEPARATORS
+    return tf.SparseTensor(*tf.raw_ops.StringSplit(input=normalised, delimiter=separators))
 
 
 def fold(word: str) -> str:

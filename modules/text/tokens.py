@@ -6,8 +6,6 @@ import numpy as np
 import tensorflow as tf
 
 IDS = "ids"
-# TensorFlow counts the bytes of a text in 32 bits, so no text has more words.
-_POSITION_BITS = 31
 
 
 class Tokens(NamedTuple):
@@ -35,16 +33,6 @@ class Tokens(NamedTuple):
 
     def row_splits(self) -> np.ndarray:
         return np.searchsorted(self.rows, np.arange(len(self.text) + 1))
-
-    @classmethod
-    def from_ragged(cls, ids: tf.RaggedTensor, text: tf.Tensor) -> "Tokens":
-        """One op counts through each text, with the row in the high bits: far faster than two."""
-        firsts = tf.bitwise.left_shift(tf.range(tf.size(text, tf.int64)), _POSITION_BITS)
-        _, places = tf.raw_ops.RaggedRange(
-            starts=firsts, limits=firsts + ids.row_lengths(), deltas=np.int64(1)
-        )
-        rows = tf.bitwise.right_shift(places, _POSITION_BITS)
-        return cls(ids.values, rows, tf.bitwise.bitwise_and(places, 2**_POSITION_BITS - 1), text)
 
     @classmethod
     def from_splits(

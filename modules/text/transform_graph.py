@@ -32,7 +32,8 @@ class TransformGraph:
 
     def __call__(self, texts: tf.Tensor) -> Tokens:
         encoded = self.saved.transform_fn({TEXT: texts[:, tf.newaxis]})
-        return Tokens.from_ragged(encoded[IDS], encoded[TEXT])
+        rows, positions = tf.unstack(encoded[IDS].indices, 2, axis=1)
+        return Tokens(encoded[IDS].values, rows, positions, encoded[TEXT])
 
 
 def let_inline(library: FunctionDefLibrary) -> None:

@@ -143,4 +143,4 @@ def test_transforms_function_is_merged_into_the_graph_that_runs(pushed):
         feed = {signature.inputs["text"].name: ["refund"]}
         options = v1.RunOptions(output_partition_graphs=True)
         session.run(signature.outputs["sure"].name, feed, options, ran)
-    assert "DecodeRaw" in {node.op for graph in ran.partition_graphs for node in graph.node}
+    assert "StringLower" in {node.op for graph in ran.partition_graphs for node in graph.node}

@@ -6,7 +6,6 @@ import pytest
 import tensorflow as tf
 from encoded import words_of
 from textmill.modules.text import tokeniser
-from textmill.modules.text.tokens import Tokens
 
 
 @pytest.mark.parametrize(
@@ -54,18 +53,6 @@ def test_any_bytes_are_split_as_a_regex_splits_them(punctuation, word):
     rng = random.Random(0)
     texts = [rng.randbytes(rng.randrange(12)) for _ in range(500)] + [bytes(range(256))]
     texts.append("".join(map(chr, (*range(0xD800), *range(0xE000, 0x20000)))).encode())
-    normalised = tokeniser.normalise(tf.constant(texts))
-    expected = [re.findall(word, text) for text in normalised.numpy()]
-    assert tokeniser.split(normalised, punctuation=punctuation).to_list() == expected
-
-
-@pytest.mark.parametrize("texts", [[], [""], ["", "!"], ["a"], ["", "a b", "", "c", "?", ""]])
-def test_each_word_keeps_its_row_and_position_among_empty_texts(texts):
-    text = tf.constant(texts, tf.string)
-    tokens = Tokens.from_ragged(tokeniser.split(text, punctuation=False), text)
-    found = zip(*(part.numpy().tolist() for part in tokens[:3]), strict=True)
-    assert list(found) == [
-        (word.encode(), row, position)
-        for row, each in enumerate(texts)
-        for position, word in enumerate(re.findall(r"\w", each))
-    ]
+    found = (re.findall(word, text) for text in tokeniser.normalise(tf.constant(texts)).numpy())
+    expected = [[word.decode(errors="surrogateescape") for word in row] for row in found]
+    assert words_of(texts, punctuation=punctuation) == expected
