@@ -17,7 +17,7 @@ class _Parser(ArgumentParser):
 def parser() -> ArgumentParser:
     top = _Parser(
         prog="textmill",
-        description="From a file of text to a tuned, gated classifier that TF Serving loads.",
+        description="From a file of text to a tuned, tested classifier that TF Serving loads.",
         epilog="Exit status: 0 done, 2 a mistake in the input or config, 3 the gate rejected "
         "the model or the texts have drifted, 1 anything else.",
     )
@@ -33,7 +33,7 @@ def parser() -> ArgumentParser:
     _data_options(label)
     _workspace(label)
 
-    study = _command(commands, "study", "training:study", "rerun a document's experiment")
+    study = _command(commands, "study", "training:study", "rerun a published experiment")
     _data_options(study)
     study.add_argument("--test", metavar="FILE", help="test on this, not on a share of DATA")
     study.add_argument("--seeds", nargs="+", type=int, metavar="N", help="default: 42 58 84")
@@ -94,24 +94,28 @@ def _monitoring(commands: Any) -> None:
 def _kubeflow(group: ArgumentParser) -> None:
     commands = group.add_subparsers(required=True, metavar="COMMAND", title="commands")
 
-    build = _command(commands, "compile", "kubeflow:compile_", "write the pipeline as a spec")
+    build = _command(commands, "compile", "kubeflow:compile_", "write the pipeline to a file")
     build.add_argument("--image", required=True, help="built from kubeflow/Dockerfile")
     build.add_argument("--output", required=True, metavar="FILE", help="a .yaml")
     build.add_argument("--target", choices=("kubeflow", "vertex"), default="kubeflow")
     add_job_options(build)
 
-    submit = _command(commands, "submit", "kubeflow:submit", "upload a spec and start a run")
+    submit = _command(commands, "submit", "kubeflow:submit", "upload that file and start a run")
     submit.add_argument("file", metavar="FILE", help="what `compile` wrote")
     submit.add_argument("--host", required=True, metavar="URL", help="as http://localhost:8080")
     submit.add_argument(
-        "--param", action="append", metavar="NAME=VALUE", help="address, limit or a gate's floor"
+        "--param", action="append", metavar="NAME=VALUE", help="address, limit, min_accuracy, ..."
     )
     submit.add_argument("--namespace", metavar="NAME", help="your profile, on a shared cluster")
     submit.add_argument("--token-file", metavar="FILE", help="holds a bearer token")
     submit.add_argument("--service-account", metavar="NAME", help="the one that the steps run as")
     when = submit.add_mutually_exclusive_group()
     when.add_argument("--wait", action="store_true", help="wait for the run to end")
-    when.add_argument("--cron", metavar="SCHEDULE", help="make it recurring, as '0 3 * * 1'")
+    when.add_argument(
+        "--cron",
+        metavar="SCHEDULE",
+        help="such as '0 3 * * 1', in UTC; replaces its earlier schedule",
+    )
 
 
 def add_job_options(command: ArgumentParser) -> None:
@@ -125,18 +129,22 @@ def add_job_options(command: ArgumentParser) -> None:
         metavar="FILE",
         help="a filled-in label_next.csv or suspect_labels.csv; repeat for each round",
     )
-    command.add_argument("--slice", action="append", metavar="COLUMN", help="score by this too")
+    command.add_argument(
+        "--slice", action="append", metavar="COLUMN", help="break the scores down by this column"
+    )
     command.add_argument(
         "--model",
         metavar="NAME",
         help="auto, encoder, embedding, bag_of_words, cnn, naive_bayes, logistic or svm",
     )
     command.add_argument("--seed", metavar="N", help="the seed of training (default: 42)")
-    command.add_argument("--precision", metavar="P", help="of the sure answers (default: 0.95)")
-    command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")
-    command.add_argument("--force", action="store_true", help="push past the gate, on record")
     command.add_argument(
-        "--allow", action="append", metavar="CHECK", help="push past this one check, on record"
+        "--precision", metavar="P", help="how often sure answers must be right (default: 0.95)"
+    )
+    command.add_argument("--no-tune", action="store_true", help="train once, with the defaults")
+    command.add_argument("--force", action="store_true", help="push even if checks fail")
+    command.add_argument(
+        "--allow", action="append", metavar="CHECK", help="push even if this check fails"
     )
 
 
@@ -147,7 +155,7 @@ def _data_options(command: ArgumentParser) -> None:
         "--label",
         action="append",
         metavar="COLUMN",
-        help="the classes (default: TextBlob's); repeat for a column of 0 and 1 for each class",
+        help="the classes' column (default: TextBlob labels); repeat for columns of 0 and 1",
     )
     command.add_argument(
         "--label-separator", metavar="TEXT", help="what stands between a cell's classes, as '|'"
@@ -168,7 +176,7 @@ def _reading_options(command: ArgumentParser) -> None:
         "--text",
         action="append",
         metavar="COLUMN",
-        help="by name or number; repeat to join several",
+        help="the texts' column, by name or number; repeat to join several",
     )
     command.add_argument(
         "--set", action="append", metavar="KEY=VALUE", help="any setting, as gate.min_accuracy=0.9"

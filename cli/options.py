@@ -4,7 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from ..modules.errors import InputError
-from ..pipeline.config import OPTIONS, Config, parse_value
+from ..pipeline.config import OPTIONS, Config
+from ..pipeline.config_yaml import parse_value
 
 
 def config_from(options: Namespace) -> Config:

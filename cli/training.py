@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
 
 def study(options: Namespace) -> None:
     if not options.preset:
-        raise InputError(f"Name the document to study with --preset: {', '.join(DESIGNS)}.")
+        raise InputError(f"Name the experiment to rerun with --preset: {', '.join(DESIGNS)}.")
     seeds = list(dict.fromkeys(options.seeds or SEEDS))
     if not all(0 <= seed < 2**31 for seed in seeds):
         raise InputError("A seed is a whole number from 0 to 2147483647.")

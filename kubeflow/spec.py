@@ -34,16 +34,8 @@ def compile_pipeline(config: Config, image: str, target: str) -> list[Spec]:
         {key: {"artifactType": _type(title)} for key, title in display.OUTPUTS.items()}
     )
     for step, task in _tasks(spec).items():
-        if text := task["inputs"].get("parameters", {}).get("custom_config"):
-            value = text["runtimeValue"]
-            value["constant"] = placeholders.escaped_json(value["constant"])
-        container = _container(spec, step)
-        container["resources"] = _resources(config.kubeflow, step, target)
-        container["args"].append(f"--folder={config.kubeflow.folder}")
-        if "accelerator" in container["resources"]:
-            container["args"].append("--needs_gpu")
-        if target == KUBEFLOW:
-            container["args"] += _local_paths(spec, step)
+        _escape_config(task)
+        _set_up_container(spec, step, config.kubeflow, target)
     mounts = _mounts(spec, config.kubeflow)
     _add_verdict(spec, image)
     for task in _tasks(spec).values():
@@ -58,7 +50,8 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
         serving=f"{config.kubeflow.folder}/serving",
         # The Tuner needs a local folder, and on Vertex AI its scratch folder is in the bucket.
         trials="/tmp/textmill-trials" if target == VERTEX else None,
-        vectors=_vectors(config),
+        # On the volume, so that a text is encoded and labelled once for all runs.
+        vectors=f"{config.kubeflow.folder}/cache/vectors",
         answers=f"{config.kubeflow.folder}/cache/answers",
         parameter=lambda name, value: RuntimeParameter(name, ptype=type(value)),
     )
@@ -76,11 +69,6 @@ def _from_tfx(config: Config, image: str, target: str) -> Spec:
     return runner.KubeflowV2DagRunner(settings).run(pipeline, write_out=False)["pipelineSpec"]
 
 
-def _vectors(config: Config) -> str:
-    """On the volume, so that a text is encoded once for all runs."""
-    return f"{config.kubeflow.folder}/cache/vectors"
-
-
 def _add_preflight(spec: Spec, config: Config) -> None:
     """The first task also gets the whole config and every run parameter, to check them."""
     declared = spec["components"]["ExampleGen"]["inputDefinitions"]["parameters"]
@@ -91,6 +79,22 @@ def _add_preflight(spec: Spec, config: Config) -> None:
     whole = json.dumps(config.model_dump(mode="json", exclude={"workspace"}))
     declared[preflight.CONFIG] = {"parameterType": "STRING"}
     given[preflight.CONFIG] = {"runtimeValue": {"constant": placeholders.escaped_json(whole)}}
+
+
+def _escape_config(task: Spec) -> None:
+    if parameter := task["inputs"].get("parameters", {}).get("custom_config"):
+        value = parameter["runtimeValue"]
+        value["constant"] = placeholders.escaped_json(value["constant"])
+
+
+def _set_up_container(spec: Spec, step: str, settings: KubeflowSettings, target: str) -> None:
+    container = _container(spec, step)
+    container["resources"] = _resources(settings, step, target)
+    container["args"].append(f"--folder={settings.folder}")
+    if "accelerator" in container["resources"]:
+        container["args"].append("--needs_gpu")
+    if target == KUBEFLOW:
+        container["args"] += _local_paths(spec, step)
 
 
 def _local_paths(spec: Spec, step: str) -> list[str]:

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-import yaml
 from pydantic import Field, ValidationError, field_validator
 
 from ..modules.data.splitting import SplitSettings
@@ -18,8 +17,9 @@ from ..modules.sources import DataSettings
 from ..modules.text.settings import TextSettings
 from ..modules.tuning.settings import ModelSettings
 from ..serving.contract import DEFAULT_WORKSPACE
+from .config_yaml import read_file
 from .kubeflow_settings import KubeflowSettings
-from .presets import NEEDS, PRESETS
+from .presets import NEEDS, preset_under
 
 # The key that each option of the command line, or keyword of a Python function, sets.
 OPTIONS = {
@@ -74,13 +74,15 @@ class Config(Section):
         overrides: Mapping[str, Any] | None = None,
     ) -> "Config":
         """`overrides`, by dotted key, win over the file, and the file over the preset."""
-        values = _read(Path(file)) if file else {}
+        values = read_file(Path(file)) if file else {}
         for key, value in (overrides or {}).items():
             for part in reversed(key.split(".")):
                 value = {part: value}
             values = _merged(values, value)
+        if preset:
+            values = _merged(preset_under(values, preset), values)
         try:
-            config = cls(**(_merged(_preset(preset, values), values) if preset else values))
+            config = cls(**values)
         except ValidationError as error:
             raise as_input_error(error) from error
         if preset in NEEDS and not config.data.address:
@@ -97,13 +99,11 @@ class Config(Section):
             raise TypeError(f"A Config holds every setting, so put `{min(options)}` in it")
         if isinstance(data, Config):
             return data
-        overrides = {
-            name
-            if isinstance(value, dict) and name in cls.model_fields
-            else OPTIONS.get(name, name): value
-            for name, value in options.items()
-            if value is not None
-        }
+        overrides = {}
+        for name, value in options.items():
+            is_section = isinstance(value, dict) and name in cls.model_fields
+            if value is not None:
+                overrides[name if is_section else OPTIONS.get(name, name)] = value
         return cls.load(overrides=overrides | {"data.address": data})
 
     def with_named_classes(self) -> "Config":
@@ -115,30 +115,6 @@ class Config(Section):
         encoders = self.labeler.encoders or tuple(chosen)
         labeler = self.labeler.model_copy(update={"encoders": encoders})
         return self.model_copy(update={"model": model, "labeler": labeler})
-
-
-class _Loader(yaml.SafeLoader):
-    """Leaves values as text for the config to read: YAML makes 1 of `01` and False of `no`."""
-
-    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
-        start: [rule for rule in rules if rule[0].endswith((":null", ":merge"))]
-        for start, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value]
-        if twice := next((key for key in keys if keys.count(key) > 1), None):
-            raise yaml.MarkedYAMLError(
-                problem=f"`{twice}` is there twice", problem_mark=node.start_mark
-            )
-        return super().construct_mapping(node, deep)
-
-
-def parse_value(text: str) -> Any:
-    """The value of `--set`: a list, a mapping, null, or else the text as it stands."""
-    if text.startswith(("[", "{")) or text == "null":
-        return _parse(text, f"The value {text}")
-    return text
 
 
 def as_input_error(error: ValidationError, within: tuple[str, ...] = ()) -> InputError:
@@ -157,41 +133,6 @@ def as_input_error(error: ValidationError, within: tuple[str, ...] = ()) -> Inpu
         reason = str(problem["ctx"]["error"])
         return InputError(f"Config `{key}`: {reason}{'' if reason.endswith(('.', '?')) else '.'}")
     return InputError(f"Config `{key}` cannot be {problem['input']!r}. {problem['msg']}.")
-
-
-def _parse(source: str | bytes, name: str) -> Any:
-    try:
-        return yaml.load(source, _Loader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = _parse(path.read_bytes(), str(path)) or {}
-    except OSError as error:
-        raise InputError(
-            f"Cannot read the config {path}: {error.strerror}. Check the path."
-        ) from error
-    if not isinstance(values, dict):
-        raise InputError(f"{path} must hold `key: value` lines, such as `data: {{label: team}}`.")
-    return {str(key): value for key, value in values.items()}
-
-
-def _preset(name: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    if name not in PRESETS:
-        raise InputError(f"There is no preset {name!r}. Use {', '.join(PRESETS)}.")
-    ours = dict(PRESETS[name]["model"])
-    theirs = values["model"] if isinstance(values.get("model"), dict) else {}
-    # A preset's grid is for its own model, and gives way to what the user fixes.
-    if theirs.get("name", ours["name"]) != ours["name"]:
-        ours.pop("grid", None)
-    for part, other in (("grid", "settings"), ("settings", "grid")):
-        if part in ours and isinstance(theirs.get(other), dict):
-            ours[part] = {
-                key: value for key, value in ours[part].items() if key not in theirs[other]
-            }
-    return PRESETS[name] | {"model": ours}
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

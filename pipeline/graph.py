@@ -62,7 +62,7 @@ def build(
         address=chosen["address"],
         limit=chosen["limit"],
     )
-    # A study follows its document, and given labels have no labeler to ask.
+    # A study follows its source, and given labels have no labeler to ask.
     sentences = (
         None if study or config.data.label else config.labeler.sentence_use(config.model.name)
     )

@@ -12,7 +12,7 @@ KubernetesName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
 
 
 class TrainingResources(Section):
-    """For Tuner and Trainer. What is unset is as for the other steps."""
+    """For Embedder, Tuner and Trainer. What is unset is as for the other steps."""
 
     cpu: Amount | None = None
     memory_gb: Amount | None = None

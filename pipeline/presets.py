@@ -1,6 +1,9 @@
-"""The job of each of the four documents that textmill reproduces."""
+"""The settings of the four published experiments that textmill reproduces."""
 
+from collections.abc import Mapping
 from typing import Any
+
+from ..modules.errors import InputError
 
 PRESETS: dict[str, dict[str, Any]] = {
     "reddit": {
@@ -26,3 +29,20 @@ NEEDS = {
     "stackoverflow": "Stack Overflow questions with one tag each, as a file or a bigquery: query",
     "news": "news items with a category each, such as the HuffPost News Category Dataset",
 }
+
+
+def preset_under(values: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """The named preset, without what would clash with the user's `values`."""
+    if name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Use {', '.join(PRESETS)}.")
+    ours = dict(PRESETS[name]["model"])
+    theirs = values["model"] if isinstance(values.get("model"), dict) else {}
+    # A preset's grid is for its own model, and gives way to what the user fixes.
+    if theirs.get("name", ours["name"]) != ours["name"]:
+        ours.pop("grid", None)
+    for part, other in (("grid", "settings"), ("settings", "grid")):
+        if part in ours and isinstance(theirs.get(other), dict):
+            ours[part] = {
+                key: value for key, value in ours[part].items() if key not in theirs[other]
+            }
+    return PRESETS[name] | {"model": ours}

@@ -1,4 +1,4 @@
-"""Reruns a document's experiment: the study's graph once for each seed, then its tables."""
+"""Reruns a published experiment: the study's graph once for each seed, then its tables."""
 
 import json
 from collections.abc import Sequence

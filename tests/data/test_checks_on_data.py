@@ -21,7 +21,8 @@ from textmill.modules.data.training_record import SplitRecord, TrainingRecord
 from textmill.modules.errors import InputError
 from textmill.modules.label_sets import unpacked
 from textmill.modules.sources import DataSettings
-from textmill.pipeline.config import Config, parse_value
+from textmill.pipeline.config import Config
+from textmill.pipeline.config_yaml import parse_value
 
 USUAL = {"Positive": 500, "Negative": 500}
 
