@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from ..evaluation.card import Goal, title_of
 
+_MAY_BE_BY_CLASS = ("temperature", "shifts", "threshold")
+
 
 class TrialRow(NamedTuple):
     trial: dict[str, Any]
@@ -42,12 +44,8 @@ def final_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _brief(settings: dict[str, Any]) -> dict[str, Any]:
     """Without those that have a number for each class."""
-    by_class = [key for key in ("shifts", "threshold") if isinstance(settings.get(key), list)]
-    return {key: value for key, value in settings.items() if key not in by_class}
-
-
-def _stages(trial: dict[str, Any]) -> list[tuple[str, float]]:
-    shares = (trial["scores"] or {}).get("answered_by_stage", [])
-    stages = trial["settings"]["stages"] if shares else []
-    titles = (title_of(stage["model"], stage["settings"]) for stage in stages)
-    return list(zip(titles, shares, strict=True))
+    return {
+        key: value
+        for key, value in settings.items()
+        if not (key in _MAY_BE_BY_CLASS and isinstance(value, list))
+    }

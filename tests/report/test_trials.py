@@ -1,6 +1,6 @@
 """The list of trials that the terminal and the report share."""
 
-from textmill.modules.report.trials import described
+from textmill.modules.report.trials import described, final_settings
 
 
 def trial(model, accuracy, best=False, scores=None, **settings):
@@ -25,3 +25,14 @@ def test_encoders_stand_under_their_names_and_a_blend_lists_its_stages():
         ("svm", {}, []),
         ("mini", {"penalty": 1}, []),
     ]
+
+
+def test_settings_with_a_number_for_each_class_are_not_listed():
+    settings = {
+        "c": 1.0,
+        "threshold": 0.4,
+        "temperature": [0.7, 0.8],
+        "shifts": [0, 1],
+        "lean": None,
+    }
+    assert final_settings(settings) == {"c": 1.0, "threshold": 0.4}
