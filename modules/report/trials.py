@@ -49,3 +49,10 @@ def _brief(settings: dict[str, Any]) -> dict[str, Any]:
         for key, value in settings.items()
         if not (key in _MAY_BE_BY_CLASS and isinstance(value, list))
     }
+
+
+def _stages(trial: dict[str, Any]) -> list[tuple[str, float]]:
+    shares = (trial["scores"] or {}).get("answered_by_stage", [])
+    stages = trial["settings"]["stages"] if shares else []
+    titles = (title_of(stage["model"], stage["settings"]) for stage in stages)
+    return list(zip(titles, shares, strict=True))
