@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..modules.errors import InputError
+from ..modules.models.word_family import WordFamily
 
 PRESETS: dict[str, dict[str, Any]] = {
     "reddit": {
@@ -13,7 +14,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     "stackoverflow": {"model": {"name": "bag_of_words"}},
     "news": {
         "split": {"test": 0.1, "validation": 1 / 9},
-        "model": {"name": "cnn", "settings": {"stop_words": True, "stems": "english"}},
+        "model": {
+            "name": "cnn",
+            "settings": {"deep": True, "stop_words": True, "stems": "english"},
+        },
     },
     "imdb": {
         "data": {"address": "tfds:imdb_reviews"},
@@ -37,9 +41,11 @@ def preset_under(values: Mapping[str, Any], name: str) -> dict[str, Any]:
         raise InputError(f"There is no preset {name!r}. Use {', '.join(PRESETS)}.")
     ours = dict(PRESETS[name]["model"])
     theirs = values["model"] if isinstance(values.get("model"), dict) else {}
-    # A preset's grid is for its own model, and gives way to what the user fixes.
+    # Another model keeps only the preset's way of reading words. All of it gives way to the user.
     if theirs.get("name", ours["name"]) != ours["name"]:
         ours.pop("grid", None)
+        settings = ours.get("settings", {}).items()
+        ours["settings"] = {key: value for key, value in settings if key in WordFamily.model_fields}
     for part, other in (("grid", "settings"), ("settings", "grid")):
         if part in ours and isinstance(theirs.get(other), dict):
             ours[part] = {

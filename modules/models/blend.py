@@ -42,8 +42,7 @@ class Blend(Family):
 
     stages: tuple[Stage, ...]
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         return {}
 
     @property

@@ -1,9 +1,9 @@
-"""Convolutions of widths 3, 4 and 5 over word vectors, then two more over their joined output."""
+"""Convolutions of widths 3, 4 and 5 over word vectors, and optionally two more over those."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import FilePath, PositiveInt
 
@@ -22,6 +22,16 @@ if TYPE_CHECKING:
 FILTER_SIZES = (3, 4, 5)
 
 
+def _batch_size(size: Size) -> int:
+    return 256 if size.rows > 100_000 else 64 if size.rows > 10_000 else 32
+
+
+def _epochs(size: Size) -> int:
+    """Two classes are learnt in about 400 steps, and each further one takes some more."""
+    steps = 400 + 15 * size.classes
+    return min(max(2, round(steps * _batch_size(size) / size.rows)), 20)
+
+
 class Cnn(Network):
     name = "cnn"
 
@@ -35,10 +45,21 @@ class Cnn(Network):
     # Every text is cut or padded to this. None fits 95% of the training texts, up to 256 words.
     length: PositiveInt | None = None
     epochs: PositiveInt = 4
+    # Adds two convolutions and a hidden layer, which need far more rows. Without them, each
+    # filter's highest value goes straight to the output.
+    deep: bool = False
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
-        return {"dropout": [0.2, 0.5], "epochs": [10], "patience": [2]}
+    def untuned(self, size: Size) -> dict[str, Any]:
+        if self.deep:
+            return {}
+        layers = {"dimension": 48, "filters": 64, "dropout": 0.5}
+        steps = {"epochs": _epochs(size), "batch_size": _batch_size(size)}
+        return layers | steps | {"learning_rate": 0.005, "anneal": True}
+
+    def default_grid(self, size: Size) -> Grid:
+        if self.deep:
+            return {"dropout": [0.2, 0.5], "epochs": [10], "patience": [2]}
+        return {"epochs": [_epochs(size), 2 * _epochs(size)]}
 
     @property
     def files(self) -> list[str]:
@@ -71,10 +92,16 @@ class Cnn(Network):
         table = starting_table(reader, self.vectors, self.dimension, seed)
         ids = keras.Input([reader.length], dtype="int64")
         words = layers.Embedding(*table.shape, weights=[table])(ids)
-        joined = layers.Concatenate(axis=1)([pool(convolve(size, words)) for size in FILTER_SIZES])
-        first = pool(layers.Dropout(self.dropout)(convolve(5, joined)))
-        second = layers.GlobalMaxPooling1D()(layers.Dropout(self.dropout)(convolve(5, first)))
-        return keras.Model(ids, output_layer(outputs, seed)(layers.Dense(128, "relu")(second)))
+        found = [convolve(size, words) for size in FILTER_SIZES]
+        if self.deep:
+            joined = layers.Concatenate(axis=1)(list(map(pool, found)))
+            first = pool(layers.Dropout(self.dropout)(convolve(5, joined)))
+            second = layers.GlobalMaxPooling1D()(layers.Dropout(self.dropout)(convolve(5, first)))
+            features = layers.Dense(128, "relu")(second)
+        else:
+            highest = layers.Concatenate()(list(map(layers.GlobalMaxPooling1D(), found)))
+            features = layers.Dropout(self.dropout)(highest)
+        return keras.Model(ids, output_layer(outputs, seed)(features))
 
     def inputs(self, reader: WordReader, tokens: Tokens) -> tf.Tensor:
         from .network.layers import padded

@@ -113,12 +113,10 @@ class Family(Section):
     # The probability from which a class is given: one for all the classes, or one for each.
     threshold: Threshold | tuple[Threshold, ...] | None = None
 
-    @classmethod
     @abstractmethod
-    def default_grid(cls, size: Size) -> Grid: ...
+    def default_grid(self, size: Size) -> Grid: ...
 
-    @classmethod
-    def untuned(cls, size: Size) -> dict[str, Any]:
+    def untuned(self, size: Size) -> dict[str, Any]:
         """The defaults that depend on the data."""
         return {}
 

@@ -35,7 +35,9 @@ def _news() -> Design:
         for name, limit in features.items()
         for kind in (NaiveBayes, Logistic, Svm)
     ]
-    return Design([*linear, *(Cnn(epochs=n, **cleaning) for n in (2, 4, 6, 8))], (0.25, 0.5, 1.0))
+    return Design(
+        [*linear, *(Cnn(deep=True, epochs=n, **cleaning) for n in (2, 4, 6, 8))], (0.25, 0.5, 1.0)
+    )
 
 
 def _imdb() -> Design:

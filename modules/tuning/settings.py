@@ -109,12 +109,12 @@ class ModelSettings(Section):
             found = list(self._bake_off(size))
             return found if self.tune else found[:1]
         kind = FAMILIES[str(self.name)]
+        fixed = kind(**self.settings)
         if not self.tune:
-            return [kind(**kind.untuned(size) | self.settings)]
-        untuned = {key: [value] for key, value in kind.untuned(size).items()}
-        return _expand(
-            kind, untuned | ({} if self.grid else kind.default_grid(size)) | self._chosen
-        )
+            return [kind(**fixed.untuned(size) | self.settings)]
+        untuned = {key: [value] for key, value in fixed.untuned(size).items()}
+        tried = {} if self.grid else fixed.default_grid(size)
+        return _expand(kind, untuned | tried | self._chosen)
 
     def _bake_off(self, size: Size) -> Iterator[Family]:
         # Last to first: the linear families share their features, and the likeliest winner leads.
@@ -131,7 +131,7 @@ class ModelSettings(Section):
         if not self.may_embed:
             return None
         asked = self.chooses("encoder") or self.chooses("fine_tune")
-        return Encoder.default_grid(size) if asked else Encoder.bake_off_grid(size)
+        return Encoder().default_grid(size) if asked else Encoder.bake_off_grid(size)
 
 
 def _first_glance(families: list[Family]) -> list[Family]:

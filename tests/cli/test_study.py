@@ -54,7 +54,7 @@ def test_the_reddit_study_writes_the_papers_table_pushes_nothing_and_resumes(tex
         ("stackoverflow", Design([BagOfWords(units=8)]), "sample-predictions", 10),
         (
             "news",
-            Design([Svm(), Cnn(epochs=1, filters=4)], (0.5, 1.0)),
+            Design([Svm(), Cnn(deep=True, epochs=1, filters=4)], (0.5, 1.0)),
             "weighted-f1-of-the-cnn",
             2,
         ),

@@ -53,12 +53,10 @@ class Encoder(Family):
     def _is_a_folder_or_a_name(cls, name: str) -> str:
         return hub.checked_name(name)
 
-    @classmethod
-    def untuned(cls, size: Size) -> dict[str, Any]:
+    def untuned(self, size: Size) -> dict[str, Any]:
         return {"encoder": defaults.for_language(size)[0]} | (_STUDENT if size.is_student else {})
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         if size.is_student:
             return {}
         names = defaults.affordable(size)
@@ -73,7 +71,7 @@ class Encoder(Family):
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
         names = defaults.affordable(size)
-        return cls.default_grid(size) | {"encoder": names} if names else None
+        return cls().default_grid(size) | {"encoder": names} if names else None
 
     @property
     def passes(self) -> int:

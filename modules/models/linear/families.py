@@ -109,8 +109,7 @@ class NaiveBayes(Linear):
     # What is added to every count.
     alpha: PositiveFloat = 1.0
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         return {"features": ["counts", "word_tfidf", "ngram_tfidf"], "alpha": [0.03, 0.1, 1.0]}
 
     @classmethod
@@ -144,8 +143,7 @@ class Logistic(OneAgainstRest):
 
     c: PositiveFloat = 10.0
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         return _grid_of(size) | {"c": [3.0, 10.0, 100.0]}
 
     @classmethod
@@ -166,13 +164,12 @@ class Logistic(OneAgainstRest):
 class Svm(OneAgainstRest):
     name = "svm"
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         return _grid_of(size) | {"c": [0.15, 0.5]}
 
     @classmethod
     def bake_off_grid(cls, size: Size) -> Grid | None:
-        return cls.default_grid(size) if _richest_features(size) else None
+        return cls().default_grid(size) if _richest_features(size) else None
 
     def estimator(self, seed: int) -> Any:
         from sklearn.svm import LinearSVC

@@ -29,8 +29,7 @@ class BagOfWords(Pooled):
     dropout: DropoutRate = 0.0
     epochs: PositiveInt = 2
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         return {"vocabulary": [1000, 5000], "dropout": [0.0, 0.5], "epochs": [2, 4]}
 
     def fit(self, fitting: Fitting) -> Iterator[Checkpoint]:

@@ -83,12 +83,10 @@ class Embedding(Pooled):
     # Whether a word after `not`, `no` or `never` has an id of its own.
     negations: bool = False
 
-    @classmethod
-    def untuned(cls, size: Size) -> dict[str, Any]:
+    def untuned(self, size: Size) -> dict[str, Any]:
         return {} if size.has_labels else _for_a_labeler(size)
 
-    @classmethod
-    def default_grid(cls, size: Size) -> Grid:
+    def default_grid(self, size: Size) -> Grid:
         if not size.has_labels:
             return {"epochs": [_epochs(size), 2 * _epochs(size)], "learning_rate": [0.003, 0.01]}
         return {
