@@ -14,7 +14,6 @@ from ..modules.terminal import chatter_to, printable, say
 from ..pipeline.config import Config
 from ..serving.answered_rows import Row, answered_columns, answered_rows
 from ..serving.classifier import Classifier, find_model
-from ..serving.light_models import process_set_up_for
 from ..serving.versions import read_card
 from .options import config_from, inputs_of
 
@@ -31,14 +30,13 @@ def predict(options: Namespace) -> None:
         if "*" in Path(options.output).name:
             raise InputError("Only --input with a runner in `beam` makes shards. Drop the *.")
     folder = find_model(config.workspace)
-    card = read_card(folder)
     # The cards of release 0.1.0 do not name the columns.
-    trained_on = card.get("data", {}).get("text_columns", ())
+    trained_on = read_card(folder).get("data", {}).get("text_columns", ())
     open_input = partial(_table, options.input, config.data, trained_on)
     table = open_input(scan=False) if options.input else None
     texts = table.texts() if table else _given(options.texts)
-    with chatter_to(Path(os.devnull)), process_set_up_for(card):
-        classifier = Classifier(folder)
+    with chatter_to(Path(os.devnull)):
+        classifier = Classifier(folder, alone_in_process=True)
     if not options.output:
         show = _print_json if options.json else _print_lines
         show(classifier, texts, explain=options.explain)

@@ -24,6 +24,8 @@ T = TypeVar("T")
 BATCH_ROWS, BATCH_CHARACTERS = 512, 1_000_000
 # One thread reads and writes the rows, and cannot keep more than these busy with a word model.
 _THREADS = 4
+# These spend their time on strings and look-ups, where the others multiply large matrices.
+_LIGHT_FAMILIES = ("embedding", "logistic", "naive_bayes", "svm")
 
 
 def find_model(path: str | Path) -> Path:
@@ -36,13 +38,23 @@ def find_model(path: str | Path) -> Path:
 
 
 class Classifier:
-    """A loaded model. `path` is a workspace, a serving folder or one version's folder."""
+    """A loaded model. `path` is a workspace, a serving folder or one version's folder.
 
-    def __init__(self, path: str | Path = contract.DEFAULT_WORKSPACE) -> None:
+    `alone_in_process` suits TensorFlow's threads to this model, which would slow later training.
+    """
+
+    def __init__(
+        self, path: str | Path = contract.DEFAULT_WORKSPACE, *, alone_in_process: bool = False
+    ) -> None:
         self.folder: Any = find_model(path) if "://" not in str(path) else _remote(str(path))
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
-        self._session = Session(str(self.folder), is_cascade=self.card.get("model") == "blend")
+        family = self.card.get("model")
+        self._session = Session(
+            str(self.folder),
+            is_cascade=family == "blend",
+            has_small_ops=alone_in_process and family in _LIGHT_FAMILIES,
+        )
         cores = os.cpu_count() or 1
         self._threads = cores if self.card.get("encoders") else min(cores, _THREADS)
         # Each signature's SignatureDef, by name.

@@ -96,12 +96,14 @@ def _checked(name: str, *arguments: Any) -> Any:
 class Session:
     """A loaded model. Several threads may run it at once."""
 
-    def __init__(self, folder: str, *, is_cascade: bool = False) -> None:
+    def __init__(
+        self, folder: str, *, is_cascade: bool = False, has_small_ops: bool = False
+    ) -> None:
         self._graph, options = _tf("NewGraph")(), _tf("NewSessionOptions")()
         description = _tf("NewBuffer")()
         weakref.finalize(self, _tf("DeleteGraph"), self._graph).atexit = False
         try:
-            config = _config(is_cascade=is_cascade)
+            config = _config(is_cascade=is_cascade, has_small_ops=has_small_ops)
             _checked("SetConfig", options, config, len(config))
             tags = (c.c_char_p * 1)(b"serve")
             arguments = (options, None, os.fsencode(folder), tags, 1, self._graph, description)
@@ -137,15 +139,17 @@ def _tensors_named(graph: int, *names: str) -> c.Array[_Output]:
     return (_Output * len(names))(*map(find, names))
 
 
-def _config(*, is_cascade: bool) -> bytes:
+def _config(*, is_cascade: bool, has_small_ops: bool) -> bytes:
     # Ops run on the calling thread, and a GPU's memory is not all taken.
     config = ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True})
+    # A cascade's encoders get few texts at a time, so theirs are small too.
+    if has_small_ops or is_cascade:
+        # Sharing such an op among threads only adds waiting. Whole batches are shared instead.
+        config.intra_op_parallelism_threads = 1
     passes = config.graph_options.rewrite_options
     # Both are slow to run and make no model here faster. The first also prints many warnings.
     passes.memory_optimization, passes.disable_tfg_optimizer = passes.NO_MEM_OPT, True
     if is_cascade:
-        # Its encoders get too few texts at a time to share among threads. Batches are shared.
-        config.intra_op_parallelism_threads = 1
         # On its large graph these passes take a second or two, and make it no faster.
         passes.meta_optimizer_iterations = passes.ONE
         passes.constant_folding = passes.arithmetic_optimization = passes.OFF
