@@ -17,7 +17,9 @@ from textmill.modules.text.tokens import Tokens
 
 
 def words_of(texts, *, punctuation=False):
-    words = tokeniser.split(tokeniser.normalise(tf.constant(texts)), punctuation=punctuation)
+    words = tokeniser.split(
+        tokeniser.normalise(tf.constant(texts, tf.string)), punctuation=punctuation
+    )
     rows = tf.RaggedTensor.from_value_rowids(words.values, words.indices[:, 0], len(texts))
     return [[word.decode(errors="surrogateescape") for word in row] for row in rows.to_list()]
 

@@ -4,7 +4,9 @@
 """
 
 import re
+import string
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,9 +17,9 @@ from .settings import STANDS_ALONE
 from .substitution import NOT_ASCII, substitute
 
 # `#` and `+` stay in words, for c# and c++.
-_SEPARATORS = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c not in "#+")
-_BLANKS = "".join(c for c in _SEPARATORS if c <= " " or c == "\x7f")
-_MARKS = f"[{re.escape(''.join(c for c in _SEPARATORS if c not in _BLANKS))}]"
+_MARKS = f"[{re.escape(string.punctuation.replace('#', '').replace('+', ''))}]"
+# ASCII's last code, which is a control character.
+_DELETE = 0x7F
 _PLAIN = {
     **dict.fromkeys("‘’‚‛′´ʼ", "'"),
     **dict.fromkeys("“”„‟«»", '"'),
@@ -50,13 +52,36 @@ def _compiled_normalise() -> Any:
 def split(normalised: tf.Tensor, *, punctuation: bool) -> tf.SparseTensor:
     """Words by row and position.
 
-    Splitting on a set of bytes is TensorFlow's fastest way. Finding the words' edges by comparing
-    the bytes, and cutting them out with Substr, takes as long in a batch and longer for one text.
+    Given several separators, StringSplit searches them for each byte. Given one, it jumps from word
+    to word. So every separator is first made a zero byte.
     """
     if punctuation:
         normalised = tf.strings.regex_replace(normalised, _MARKS, r" \0 ")
-    separators = _BLANKS if punctuation else _SEPARATORS
-    return tf.SparseTensor(*tf.raw_ops.StringSplit(input=normalised, delimiter=separators))
+    words = _zeros_except(normalised, _is_visible if punctuation else _is_in_a_word)
+    return tf.SparseTensor(*tf.raw_ops.StringSplit(input=words, delimiter="\0"))
+
+
+def _zeros_except(texts: tf.Tensor, is_kept: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+    """Works on the whole batch as one vector of bytes, which is far faster than a regex."""
+    codes = tf.io.decode_raw(tf.strings.reduce_join(texts, 0), tf.uint8)
+    # No op undoes decode_raw, but a serialised tensor ends with its bytes.
+    serialised = tf.io.serialize_tensor(codes * tf.cast(is_kept(codes), tf.uint8))
+    lengths = tf.strings.length(texts)
+    return tf.strings.substr(serialised, -tf.cumsum(lengths, reverse=True), lengths)
+
+
+def _is_in_a_word(codes: tf.Tensor) -> tf.Tensor:
+    """Comparing is several times faster than a table. A normalised text has no ASCII capitals."""
+
+    def between(first: str, last: str) -> tf.Tensor:
+        return (codes >= ord(first)) & (codes <= ord(last))
+
+    is_sign = (codes == ord("#")) | (codes == ord("+"))
+    return between("a", "z") | between("0", "9") | is_sign | (codes > _DELETE)
+
+
+def _is_visible(codes: tf.Tensor) -> tf.Tensor:
+    return (codes > ord(" ")) & (codes != _DELETE)
 
 
 def fold(word: str) -> str:

@@ -56,3 +56,8 @@ def test_any_bytes_are_split_as_a_regex_splits_them(punctuation, word):
     found = (re.findall(word, text) for text in tokeniser.normalise(tf.constant(texts)).numpy())
     expected = [[word.decode(errors="surrogateescape") for word in row] for row in found]
     assert words_of(texts, punctuation=punctuation) == expected
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["", "!"], ["a"], ["", "a b", "", "c", "d?", ""]])
+def test_no_word_runs_into_the_next_text_and_empty_texts_keep_their_rows(texts):
+    assert words_of(texts) == [re.findall(r"\w", text) for text in texts]
