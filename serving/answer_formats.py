@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
     """What the graph gives for an explanation. The server gathers it in slices."""
 
     text: str
-    # The text's row of each output of `serving_default`.
+    # The text's `label` and `confidence`, or its `labels`, `confidence` and `probabilities`.
     answer: Mapping[str, Any]
     # A row for each of `texts_to_score`.
     logits: np.ndarray
@@ -40,7 +40,7 @@ class OneLabel:
 
     def __init__(self, classes: list[str]) -> None:
         self._classes = classes
-        # In the terminal, and in the server's memory.
+        # The room that one answer takes: in the terminal, and in the server's memory.
         self.usual_width = max(map(len, classes))
         self.bytes_held = 4 * len(classes)
 
@@ -54,6 +54,7 @@ class OneLabel:
         return _predictions(rows, found["label"], found, Prediction, SurePrediction)
 
     def classes_in(self, answers: Iterable[str]) -> Iterable[str]:
+        """Each class that these rows of the graph's answer give, as often as they give it."""
         return answers
 
     def explanation(self, evidence: Evidence) -> Explanation:
@@ -86,7 +87,7 @@ class SeveralLabels:
         return _predictions(rows, labels, found, MultiLabelPrediction, SureMultiLabelPrediction)
 
     def classes_in(self, answers: Iterable[Iterable[str]]) -> Iterable[str]:
-        """From rows of the output `labels`, which are padded with empty strings."""
+        """The graph pads each row with empty strings."""
         return filter(None, chain.from_iterable(answers))
 
     def explanation(self, evidence: Evidence) -> MultiLabelExplanation:

@@ -61,7 +61,7 @@ class Classifier:
         self.signatures = self._session.signatures
         self.answer_format = answer_format_of(self.card)
         outputs = self.signatures[contract.PREDICT_SIGNATURE].outputs
-        self._answer = [name for name in self.answer_format.outputs if name in outputs]
+        self._answer_outputs = [name for name in self.answer_format.outputs if name in outputs]
         self.answers([""])  # The first call builds the kernels.
 
     @overload
@@ -91,7 +91,7 @@ class Classifier:
 
         Several classes come as one string, which `label_sets.unpacked` turns into a list.
         """
-        found = self.outputs(texts, names=self._answer)
+        found = self.outputs(texts, names=self._answer_outputs)
         return self.answer_format.packed(found), found["confidence"], sure_in(found)
 
     def familiarity(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
@@ -142,7 +142,7 @@ class Classifier:
                 yield waiting.popleft().result()
 
     def _predictions(self, rows: list[Any], texts: list[str]) -> list[AnyPrediction]:
-        return self.answer_format.predictions(rows, self.outputs(texts, names=self._answer))
+        return self.answer_format.predictions(rows, self.outputs(texts, names=self._answer_outputs))
 
     def _texts(self, given: Iterable[Any]) -> Iterator[Any]:
         return texts_of(given, self.card.get("data", {}).get("text_columns"))
@@ -156,7 +156,10 @@ class Classifier:
         logits, known = self.logits(texts_to_score(text)), None
         if contract.FAMILIARITY_SIGNATURE in self.signatures:
             known = self.familiarity(words_of(text))["known_words"]
-        answer = {name: rows[0] for name, rows in self.outputs([text]).items()}
+        # Any other set of outputs would have TensorFlow optimise the graph once more.
+        found = self.outputs([text], names=self._answer_outputs)
+        [prediction] = self.answer_format.predictions([text], found)
+        answer = {name: rows[0] for name, rows in found.items()} | prediction._asdict()
         return self.answer_format.explanation(Evidence(text, answer, logits, known))
 
 
