@@ -122,7 +122,7 @@ def answer_format_of(card: ModelCard) -> AnswerFormat:
 
 
 def sure_in(found: Outputs) -> np.ndarray:
-    """The models of release 0.1.0 do not say when they are sure."""
+    """A model that cannot say is never sure."""
     return found.get("sure", np.zeros(len(found["confidence"]), bool))
 
 

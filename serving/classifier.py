@@ -49,17 +49,18 @@ class Classifier:
         self.folder: Any = find_model(path) if "://" not in str(path) else _remote(str(path))
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
-        family = self.card.get("model")
+        is_cascade = self.card.get("model") == "blend"
+        is_light = alone_in_process and self.card.get("model") in _LIGHT_FAMILIES
+        # A cascade's encoders get few texts at a time, so their ops are small too.
         self._session = Session(
-            str(self.folder),
-            is_cascade=family == "blend",
-            has_small_ops=alone_in_process and family in _LIGHT_FAMILIES,
+            str(self.folder), is_cascade=is_cascade, has_small_ops=is_light or is_cascade
         )
         cores = os.cpu_count() or 1
         self._threads = cores if self.card.get("encoders") else min(cores, _THREADS)
         # Each signature's SignatureDef, by name.
         self.signatures = self._session.signatures
         self.answer_format = answer_format_of(self.card)
+        # The models of release 0.1.0 have no `sure`.
         outputs = self.signatures[contract.PREDICT_SIGNATURE].outputs
         self._answer_outputs = [name for name in self.answer_format.outputs if name in outputs]
         self.answers([""])  # The first call builds the kernels.

@@ -142,8 +142,7 @@ def _tensors_named(graph: int, *names: str) -> c.Array[_Output]:
 def _config(*, is_cascade: bool, has_small_ops: bool) -> bytes:
     # Ops run on the calling thread, and a GPU's memory is not all taken.
     config = ConfigProto(inter_op_parallelism_threads=-1, gpu_options={"allow_growth": True})
-    # A cascade's encoders get few texts at a time, so theirs are small too.
-    if has_small_ops or is_cascade:
+    if has_small_ops:
         # Sharing such an op among threads only adds waiting. Whole batches are shared instead.
         config.intra_op_parallelism_threads = 1
     passes = config.graph_options.rewrite_options

@@ -5,7 +5,9 @@ import json
 import pickle
 
 import pytest
+from made_up import tagged_tickets, write_jsonl
 from server_in_process import with_server
+from servers import serving_folder
 from textmill.modules.label_sets import NO_CLASS, packed
 from textmill.serving import Classifier, MultiLabelPrediction, classifier
 from textmill.serving.server.model import Model
@@ -118,3 +120,32 @@ def test_the_server_explains_and_counts_each_class(tagging_folder):
         f'textmill_answers_total{{label={json.dumps(name)},version="1"}} 2.0'
         for name in ("billing", LOGIN, "outage")
     ]
+
+
+@pytest.fixture
+def in_service(pushed, tmp_path):
+    """A trained model, as the option that names its workspace."""
+    return "--workspace", serving_folder(tmp_path, pushed("svm/tags").folder).parent
+
+
+def test_a_csv_file_of_answers_reads_back_as_the_same_labels(textmill, in_service, tmp_path):
+    data, answered = (
+        write_jsonl(tmp_path / "in.jsonl", tagged_tickets(60, seed=7)),
+        tmp_path / "a.csv",
+    )
+    assert textmill("predict", "--input", data, "--output", answered, *in_service)[0] == 0
+    output = textmill("evaluate", answered, "--label", "predicted_labels", "--json", *in_service)[1]
+    [result] = json.loads(output)
+    assert (result["rows"], result["exact_match"]) == (60, 1)
+
+
+def test_drift_finds_that_texts_get_more_classes(textmill, in_service, tmp_path):
+    rows = tagged_tickets(400, seed=7)
+    assert textmill("drift", write_jsonl(tmp_path / "same.jsonl", rows), *in_service)[0] == 0
+    pairs = write_jsonl(tmp_path / "pairs.jsonl", [row for row in rows if len(row["teams"]) == 2])
+    status, output, _ = textmill("drift", pairs, "--json", *in_service)
+    found = json.loads(output)
+    assert status == 3
+    assert "labels" in [measure["name"] for measure in found["measures"] if measure["drifted"]]
+    assert {len(strange["labels"]) for strange in found["strangest"]} == {2}
+    assert "\\u001f" not in output
