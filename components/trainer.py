@@ -14,8 +14,8 @@ from tfx.utils import path_utils
 
 from ..modules.data.manifest import Manifest
 from ..modules.models.blend import family_of
+from ..modules.models.sureness import SureRule
 from ..modules.report.telling_words import telling_words
-from ..modules.tasks.sureness import SureRule
 from ..modules.text.familiarity import Familiarity
 from ..modules.tuning import final_fit
 from ..serving.export import Trained, export

@@ -1,4 +1,4 @@
-"""How numba compiles the labeler's passes and the training kernel."""
+"""How numba compiles the labeler's passes and the training kernels."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..modules.labelers import LabelerSettings, label_texts
+from ..modules.models.linear import solver
 from ..modules.models.pooled.kernel_state import KernelState
 
 
@@ -14,6 +15,11 @@ def precompile() -> None:
     one = np.ones(1, np.int32)
     state.train(one, np.arange(2), one, one)
     state.keras_weights()
+
+    value, starts = np.ones(1, np.float32), np.arange(2, dtype=np.uint32)
+    problem = solver.Problem(value, starts[:1], starts, value, np.ones(1), value)
+    for solve in (solver.svm, solver.logistic):
+        solve(problem, 0.1, 0)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from ..modules.evaluation.card import Goal, ModelCard
 from ..modules.label_sets import TaskName
 from ..modules.models import Family
 from ..modules.models.predictor import Predictor, Texts
-from ..modules.tasks.sureness import SureRule
+from ..modules.models.sureness import SureRule
 from ..modules.tasks.task import Decision
 from ..modules.text.transform_graph import let_inline
 from . import contract

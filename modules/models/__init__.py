@@ -1,6 +1,6 @@
 """The model families. To add one, write its file or folder and name it here.
 
-Families load TensorFlow and scikit-learn only once they train, so a config is checked at once.
+Families load TensorFlow and numba only once they train, so a config is checked at once.
 """
 
 from .cnn import Cnn

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import logit
 
+# The logit of a class that had no training row, as may happen in a fold.
+ABSENT = -1e4
+
 
 class HeldOutLogits(NamedTuple):
     """A model's scores for rows that it did not learn from, and those rows' labels."""

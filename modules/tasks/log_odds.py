@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from .binning import Histogram
-from .calibration import HeldOutLogits
+from .calibration import ABSENT, HeldOutLogits
 
 # Scores are first scaled so that most lie near -0.5, and the highest near 0.5.
 _EDGES = np.linspace(-2, 2, 201)
@@ -24,7 +24,9 @@ def temperatures_and_shifts(
     held_out: HeldOutLogits, rarity: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     logits, labels = held_out
-    low, high = np.quantile(logits[:: 1 + logits.size // _SAMPLE], [0.25, 0.999])
+    sample = logits[:: 1 + logits.size // _SAMPLE]
+    of_seen_classes = sample[sample >= min(ABSENT / 10, sample.max())]
+    low, high = np.quantile(of_seen_classes, [0.25, 0.999])
     middle, width = float(low + high) / 2, max(float(high - low), 1e-3)
     scaled = np.clip((logits - middle) / width, _EDGES[0], _EDGES[-1])
     slopes, shifts = _fitted(Histogram.of(scaled, labels, _EDGES), rarity - rarity.mean())
@@ -34,7 +36,8 @@ def temperatures_and_shifts(
 
 def _fitted(histogram: Histogram, rarer: np.ndarray) -> np.ndarray:
     """The slopes and the shifts, as two rows."""
-    rows, members, sums = histogram
+    # The lowest bin holds the classes that were absent, which the final model will have seen.
+    rows, members, sums = (counts[:, 1:] for counts in histogram)
     scores = sums / np.maximum(rows, 1)
     shared = np.stack([np.ones_like(rarer) * _SHARED_SPREAD, rarer])
 

@@ -4,11 +4,13 @@ import tensorflow as tf
 from encoded import corpora, fitting, logits_of, words_of
 from made_up import tickets
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
 from textmill.modules.errors import InputError
 from textmill.modules.models import Logistic, NaiveBayes, Svm
-from textmill.modules.models.linear import families
+from textmill.modules.models.linear import families, one_against_rest
 from textmill.modules.tasks.calibration import HeldOutLogits
 from textmill.modules.tuning import final_fit
 from textmill.modules.tuning.held_out import HeldOut
@@ -17,7 +19,8 @@ from textmill.modules.tuning.search import Search
 
 @pytest.mark.parametrize("teams", [("billing", "outage"), ("account", "billing", "outage")])
 @pytest.mark.parametrize("kind", [NaiveBayes, Logistic, Svm])
-def test_the_ops_predict_as_scikit_learn_does(tmp_path, kind, teams):
+def test_the_ops_predict_as_scikit_learn_does(tmp_path, monkeypatch, kind, teams):
+    monkeypatch.setattr(one_against_rest, "_TOLERANCE", 1e-4)
     parts = [tickets(300, teams=teams, seed=seed, noise=0.8) for seed in (0, 1)]
     train, held_out = corpora(tmp_path, *parts)
     family = kind(features="ngram_tfidf")
@@ -28,7 +31,11 @@ def test_the_ops_predict_as_scikit_learn_does(tmp_path, kind, teams):
         [" ".join(words) for words in words_of([row["body"] for row in rows])] for rows in parts
     ]
     vectoriser = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\S+", ngram_range=(1, 2))
-    model = MultinomialNB() if kind is NaiveBayes else OneVsRestClassifier(family.estimator(42))
+    model = {
+        NaiveBayes: MultinomialNB(),
+        Logistic: OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear", tol=1e-6)),
+        Svm: OneVsRestClassifier(LinearSVC(dual=False, tol=1e-6)),
+    }[kind]
     model.fit(vectoriser.fit_transform(texts[0]), train.labels)
     theirs = model.predict(vectoriser.transform(texts[1]))
     assert 0.3 < np.mean(theirs == held_out.labels) < 0.8, "noisy enough for close calls"

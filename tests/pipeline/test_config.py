@@ -89,6 +89,13 @@ def test_mistakes_are_named(tmp_path, content, message):
         Config.load(file)
 
 
+@pytest.mark.parametrize(("name", "is_deep"), [("cnn", True), ("svm", False)])
+def test_the_news_preset_keeps_its_deep_network_to_itself(name, is_deep):
+    config = Config.load(preset="news", overrides={"data.address": "sample", "model.name": name})
+    assert config.model.settings["stems"] == "english"
+    assert ("deep" in config.model.settings) == is_deep
+
+
 def test_a_preset_without_a_source_asks_for_data():
     with pytest.raises(InputError, match="The news preset needs DATA"):
         Config.load(preset="news")

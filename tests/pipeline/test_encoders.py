@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 import tiny_encoder
-from made_up import FILLER, tickets
+from made_up import FILLER, tagged_tickets, tickets, write_jsonl
 from manual import check_with_tensorflow_alone
 from textmill.modules.models.encoder import hub, vector_cache
 from textmill.serving import Classifier
@@ -124,6 +124,33 @@ def test_auto_goes_on_without_the_hub_and_blends_once_it_answers(job, encoder_fo
     np.testing.assert_allclose(model.probabilities(texts), alone, atol=1e-5)
     assert model.explain("please refund my invoice").label == "billing"
     check_with_tensorflow_alone(job.workspace / "serving/2")
+
+
+def test_several_labels_are_blended_and_fine_tuned(job, encoder_folder, tmp_path):
+    rows = tagged_tickets(500)
+    # Only an encoder reads these marks.
+    for row in rows[::3]:
+        row["body"], row["teams"] = f"!!! {row['body']} !!!", [*row["teams"], "urgent"]
+    data = write_jsonl(tmp_path / "tagged.jsonl", rows)
+
+    def run(model, settings):
+        chosen = f"model.settings={{encoder: {encoder_folder}, {settings}}}"
+        options = ("--text", "body", "--label", "teams", "--model", model, "--set", chosen)
+        status, output, errors = job.textmill(
+            "run", data, *options, "--json", "--force", "--workspace", job.workspace
+        )
+        assert status == 0, errors
+        return json.loads(output)
+
+    blend = run("auto", "features: word_tfidf, c: 1, evidence: 0, penalty: 0.03, epochs: 1")
+    assert (blend["model"], blend["test"]["micro_f1"] > 0.95) == ("blend", True)
+    model, texts = Classifier(job.workspace), [row["body"] for row in rows[:40]]
+    alone = np.concatenate([model.probabilities([text]) for text in texts])
+    np.testing.assert_allclose(model.probabilities(texts), alone, atol=1e-5)
+    assert sorted(model.predict("!!! my invoice refund !!!").labels) == ["billing", "urgent"]
+
+    tuned = run("encoder", "fine_tune: true, epochs: 6, learning_rate: 0.003, penalty: 0.3")
+    assert tuned["test"]["micro_f1"] > 0.9
 
 
 def test_a_named_family_stops_without_its_encoder(job):

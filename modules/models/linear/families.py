@@ -1,10 +1,10 @@
-"""Naive Bayes, logistic regression and a linear SVM, fitted by scikit-learn."""
+"""Naive Bayes, logistic regression and a linear SVM."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from ...text.corpus import Corpus
     from ...text.words import WordReader
     from .features import Rows
+    from .one_against_rest import Solver
 
-# scikit-learn needs every row in memory. These hold a run to about 4 GiB.
+# Every row is held in memory. These hold a run to about 4 GiB.
 MAX_WORDS, MAX_CHARACTER_BYTES = 25_000_000, 12_000_000
 # Past this a trial takes over ten seconds, so `auto` makes fewer of them.
 _LIGHT_WORK = 3e8
@@ -129,13 +130,14 @@ class OneAgainstRest(Linear):
     # Scales each feature by its naive-Bayes evidence for the class, to this power. 0 is off.
     evidence: Annotated[float, Field(ge=0, le=2)] = 0.0
 
+    @property
     @abstractmethod
-    def estimator(self, seed: int) -> Any: ...
+    def solver(self) -> Solver: ...
 
     def solve(self, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
         from . import one_against_rest
 
-        return one_against_rest.fit(self.estimator(fitting.seed), self.evidence, rows, fitting)
+        return one_against_rest.fit(self.solver, self.c, self.evidence, rows, fitting)
 
 
 class Logistic(OneAgainstRest):
@@ -153,12 +155,11 @@ class Logistic(OneAgainstRest):
             return None
         return _grid_of(size) | {"evidence": [0.5], "c": [10.0]}
 
-    def estimator(self, seed: int) -> Any:
-        from sklearn.linear_model import LogisticRegression
+    @property
+    def solver(self) -> Solver:
+        from .solver import logistic
 
-        return LogisticRegression(
-            C=self.c, solver="liblinear", dual=True, tol=0.05, random_state=seed
-        )
+        return logistic
 
 
 class Svm(OneAgainstRest):
@@ -171,7 +172,8 @@ class Svm(OneAgainstRest):
     def bake_off_grid(cls, size: Size) -> Grid | None:
         return cls().default_grid(size) if _richest_features(size) else None
 
-    def estimator(self, seed: int) -> Any:
-        from sklearn.svm import LinearSVC
+    @property
+    def solver(self) -> Solver:
+        from .solver import svm
 
-        return LinearSVC(C=self.c, dual=True, tol=0.05, random_state=seed)
+        return svm

@@ -1,4 +1,4 @@
-"""A corpus as the sparse matrix that scikit-learn takes."""
+"""A corpus as the sparse matrix that the linear families learn from."""
 
 import pickle
 import tempfile

@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from ...tasks.calibration import ABSENT
 from ..family import Fitting
 from .features import Rows
-
-# Stands for the logarithm of the share of a class with no training row.
-_ABSENT = -1e4
 
 
 def fit(alpha: float, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndarray]:
@@ -19,7 +17,7 @@ def fit(alpha: float, rows: Rows, fitting: Fitting) -> tuple[np.ndarray, np.ndar
         return np.log(smoothed / smoothed.sum(0))
 
     def of_classes(seen: np.ndarray) -> np.ndarray:
-        return np.log(seen / all_rows, out=np.full(len(seen), _ABSENT), where=seen > 0)
+        return np.log(seen / all_rows, out=np.full(len(seen), ABSENT), where=seen > 0)
 
     fitting.advance(len(corpus))
     return (

@@ -16,7 +16,7 @@ _ROWS = 10_000
 def checkpoint_of(
     weights: np.ndarray, biases: np.ndarray, counter: Counter, features: Features, corpus: Corpus
 ) -> Checkpoint:
-    weights, biases = weights.astype(np.float32), biases.astype(np.float32)
+    weights, biases = np.ascontiguousarray(weights, np.float32), biases.astype(np.float32)
     vectoriser = features.vectoriser
     right = sum(
         corpus.task.is_right(features.train[rows] @ weights + biases, corpus.labels[rows]).sum()

@@ -6,10 +6,10 @@ import numpy as np
 import tensorflow as tf
 from scipy.stats import beta
 
+from ..tasks.calibration import HeldOutLogits
+from ..tasks.task import Decision
 from ..text.familiarity import Familiarity
 from ..text.tokens import Tokens
-from .calibration import HeldOutLogits
-from .task import Decision
 
 # The chance with which the held-out rows must show that the precision is met.
 _PROOF = 0.8

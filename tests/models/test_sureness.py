@@ -4,9 +4,9 @@ import tensorflow as tf
 from encoded import corpora, words_of
 from made_up import tickets
 from scipy.special import softmax
+from textmill.modules.models.sureness import SureRule
 from textmill.modules.tasks.calibration import HeldOutLogits
 from textmill.modules.tasks.single_label import BestClass
-from textmill.modules.tasks.sureness import SureRule
 from textmill.modules.text import language
 from textmill.modules.text.familiarity import Familiarity
 
