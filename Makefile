@@ -13,7 +13,7 @@ SIDE_BY_SIDE ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 STACK ?= $(shell python3 -c "import platform as p; v = p.libc_ver()[1]; \
 	print('1.16' if v and tuple(map(int, v.split('.')[:2])) < (2, 39) else '1.21')")
 
-.PHONY: demo install test test-fast lint test-newer test-workers test-flink bench
+.PHONY: demo install test test-fast lint test-newer test-workers test-flink test-cluster bench
 
 demo: install
 	$(BIN)/textmill run sample --no-tune --workspace demo-workspace
@@ -53,15 +53,35 @@ test-newer: | $(UV)
 	python3 .ci/newer_stack.py $(UV)
 	.venv-1.21/bin/python -m pytest $(SIDE_BY_SIDE) $(TESTS)
 
-# Beam's steps on worker processes, and on Flink, each compared with the local run.
+# Beam's steps on worker processes, and on Flink, each compared with the local run. They listen on
+# every interface, so the scripts put themselves in a network namespace that has only loopback.
 test-workers: install
 	$(BIN)/python tests/engines/compare.py processes
 
-test-flink: install
-	beam=$$($(BIN)/python -c "from importlib.metadata import version; print(version('apache-beam'))") && \
-		mvn --quiet dependency:copy -DoutputDirectory=.cache \
-		-Dartifact=org.apache.beam:beam-runners-flink-1.20-job-server:$$beam && \
-		$(BIN)/python tests/engines/compare.py flink .cache/beam-runners-flink-1.20-job-server-$$beam.jar
+test-flink: install .cache/job-server/installed
+	$(BIN)/python tests/engines/compare.py flink
+
+test-cluster: install .cache/flink/installed .cache/flink-worker/installed
+	UV=$(abspath $(UV)) $(BIN)/python tests/engines/cluster.py $(DATA) $(CASES)
+
+.cache/job-server/installed: tests/engines/pom.xml
+	rm -rf $(@D)
+	mvn --batch-mode --quiet --file $< dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/$(@D)"
+	touch $@
+
+# Flink's own Python packages hold its whole distribution. It gets Beam's jars beside its own.
+.cache/flink/installed: .cache/job-server/installed | install
+	rm -rf $(@D)
+	$(UV) pip install --quiet --python $(BIN)/python --no-deps --target $(@D) \
+		apache-flink==1.20.3 apache-flink-libraries==1.20.3
+	find $(<D) -name '*.jar' ! -name 'flink-*' ! -name 'slf4j-*' -exec cp {} $(@D)/pyflink/lib ';'
+	touch $@
+
+# What Beam's image for Python workers starts with. The shipped package brings the rest.
+.cache/flink-worker/installed: constraints/tfx-$(STACK).txt | $(UV)
+	$(UV) venv --quiet --clear --python 3.11 $(@D)
+	$(UV) pip install --quiet --python $(@D)/bin/python --constraints $< apache-beam setuptools
+	touch $@
 
 # The encoder peers bring PyTorch, so they get an environment of their own.
 .venv-peers/installed: | $(UV)
