@@ -24,11 +24,14 @@ _QUICK_JAVA = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 _SETTINGS = {
     # Without a strategy, a batch job fails with its first lost task manager.
     "restart-strategy.type": "fixed-delay",
-    "restart-strategy.fixed-delay.attempts": 3,
-    "restart-strategy.fixed-delay.delay": "10s",
+    "restart-strategy.fixed-delay.attempts": 10,
+    # Longer than a Python worker is kept, or a broken one would be used again.
+    "restart-strategy.fixed-delay.delay": "20s",
     # StatisticsGen runs out of the default 128 MB.
     "taskmanager.memory.network.min": "1g",
-    "taskmanager.memory.process.size": "4g",
+    # For the rows on their way to Python. By default there is none.
+    "taskmanager.memory.task.off-heap.size": "1g",
+    "taskmanager.memory.process.size": "6g",
     # Only Beam's jars in Flink's own `lib` can keep a Python worker from one stage to the next.
     "classloader.resolve-order": "parent-first",
     "heartbeat.interval": "2s",
@@ -65,7 +68,7 @@ class Cluster:
         boot.chmod(0o755)
         self.beam = [
             *BEAM,
-            "--environment_cache_millis=30000",
+            "--environment_cache_millis=15000",
             "--environment_type=PROCESS",
             f"--environment_options=process_command={boot}",
         ]
