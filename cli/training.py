@@ -49,7 +49,7 @@ def label(options: Namespace) -> None:
     config, description = checked(config)
     for note in description.notes:
         say(f"note: {note}")
-    from ..modules.labelers.rows import write_labels
+    from ..modules.labelers.table import write_labels
 
     # A function that takes lists keeps its answers there, and a run then finds them.
     workspace = Workspace(config.workspace)

@@ -5,24 +5,28 @@ This imports no Beam, since the labeler's local processes run it too.
 
 import shutil
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from etils import epath
 
 
-def write(work: Callable[..., Any], folder: epath.Path, *job: Any) -> tuple[str, Any]:
-    """Does a job with a new file of `folder` for its target. Returns its name, and the result."""
+def write(work: Callable[..., Any], folder: epath.Path, *job: Any) -> tuple[str | None, Any]:
+    """Does a job with a new file of `folder` for its target. Returns its name, and the result.
+
+    A job that has no rows writes no file, and then there is no name.
+    """
     *arguments, target = job
-    name = f"{uuid.uuid4().hex}-{target.name}"
-    return name, work(*arguments, folder / name)
+    draft = folder / f"{uuid.uuid4().hex}-{target.name}"
+    result = work(*arguments, draft)
+    return draft.name if draft.exists() else None, result
 
 
-def move(written: Sequence[epath.Path], targets: Sequence[epath.Path]) -> None:
-    """Puts each draft in its place. A job that had no rows left none."""
+def move(targets: Mapping[epath.Path, epath.Path]) -> None:
+    """Puts each draft at its target."""
     with ThreadPoolExecutor() as threads:  # A bucket takes its time over each.
-        list(threads.map(_move, written, targets))
+        list(threads.map(_move, targets.keys(), targets.values()))
 
 
 def write_whole(target: epath.Path, content: bytes) -> None:
@@ -37,8 +41,6 @@ def is_in_bucket(path: epath.PathLike) -> bool:
 
 
 def _move(draft: epath.Path, target: epath.Path) -> None:
-    if not draft.exists():
-        return
     target.parent.mkdir(parents=True, exist_ok=True)
     if is_in_bucket(target):
         draft.replace(target)

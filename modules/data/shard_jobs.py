@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import apache_beam as beam
+import grpc
 from etils import epath
 from tqdm import tqdm
 
@@ -59,6 +60,10 @@ def run(
                 | beam.Map(json.dumps)
                 | beam.io.WriteToText(str(scratch / name / "outcomes"))
             )
+    except grpc.FutureTimeoutError as error:
+        raise InputError(
+            "Beam's job server did not answer. Start it, or correct --job_endpoint in `beam`."
+        ) from error
     finally:
         _bars.pop(name).close()
     return _results(scratch / name, len(jobs))
@@ -77,7 +82,8 @@ def write(
     into place. So a worker that was given up for lost can never change a finished step's files.
     """
     attempts = run(pipeline, partial(drafts.write, work, scratch), jobs, scratch, **options)
-    drafts.move([scratch / draft for draft, _ in attempts], [job[-1] for job in jobs])
+    names = [name for name, _ in attempts]
+    drafts.move({scratch / name: job[-1] for name, job in zip(names, jobs, strict=True) if name})
     return [result for _, result in attempts]
 
 

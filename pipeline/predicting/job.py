@@ -1,7 +1,8 @@
 """Cuts the input into pieces, has the workers answer them, and puts the output together."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from etils import epath
 
@@ -37,17 +38,20 @@ def predict(
     with workers_of(config.beam, output.scratch_root) as workers:
         sent = SentModel.copy_of(model.folder, workers.scratch)
 
-        def write(table: sources.Table) -> int:
-            columns = answered_columns(model, table.columns, explain=explain)
-            asked = (sent, explain, columns if output.is_sharded else None)
-            parts = table.parts() if workers_read else _cut(table)
+        def answer(table: sources.Table, columns: Sequence[str] | None) -> dict[epath.Path, int]:
             name = output.path.name.replace("*", "")  # It tells a worker the format.
-            jobs = [(*asked, _stored(part, workers), workers.new_file(name)) for part in parts]
+            jobs = [
+                (sent, explain, columns, _stored(piece, workers), workers.new_file(name))
+                for piece in (table.parts() if workers_read else _cut(table))
+            ]
             counts = workers.write("classifying", pieces.answer, jobs)
             if None in counts:
                 raise sources.MoreColumns
-            output.finish(columns, [job[-1] for job in jobs])
-            return sum(counts)
+            return {job[-1]: count for job, count in zip(jobs, counts, strict=True)}
+
+        def write(table: sources.Table) -> int:
+            columns = answered_columns(model, table.columns, explain=explain)
+            return output.write(columns, partial(answer, table))
 
         try:
             return write(table)

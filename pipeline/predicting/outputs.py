@@ -1,8 +1,8 @@
 """The two shapes of the output: one file, or a shard for each piece of the input."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from etils import epath
 
@@ -11,11 +11,13 @@ from ...modules.data import drafts
 from ...modules.errors import InputError
 from ...serving import pieces
 
+# Has the workers answer every piece: into shards with the given columns, or with None into stored
+# rows. Returns each piece's file and its number of rows, in order.
+Answer = Callable[[Sequence[str] | None], dict[epath.Path, int]]
+
 
 class OneFile:
     """Workers store their rows, and this machine writes them out in order."""
-
-    is_sharded = False
 
     def __init__(self, address: str, inputs: Iterable[str | None], root: str | None) -> None:
         if drafts.is_in_bucket(address):
@@ -27,15 +29,17 @@ class OneFile:
         self.path = epath.Path(address)
         self.scratch_root = _whole(root or self.path.parent)
 
-    def finish(self, columns: Sequence[str], answered: list[epath.Path]) -> None:
-        rows = chain.from_iterable(map(pieces.stored, answered))
-        sources.write_table(str(self.path), columns, rows, named_by_user=True)
+    def write(self, columns: Sequence[str], answer: Answer) -> int:
+        # A generator, so that a file which may not be replaced is refused before the work starts.
+        def rows() -> Iterator[Sequence[Any]]:
+            for file in answer(None):
+                yield from pieces.stored(file)
+
+        return sources.write_table(str(self.path), columns, rows(), named_by_user=True)
 
 
 class Shards:
     """Workers write the files, which are numbered in the input's order where the name has its *."""
-
-    is_sharded = True
 
     def __init__(self, address: str) -> None:
         self.path = epath.Path(address)
@@ -47,15 +51,16 @@ class Shards:
         sources.check_output(Path(self.path.name))
         self.scratch_root = _whole(self.path.parent)
         # Old shards would be taken for a part of the new output, and may be somebody's own files.
-        if old := self.scratch_root.exists() and min(self._existing(), default=None):
-            raise InputError(f"{old} exists. Name another output, or delete its shards first.")
+        if self.scratch_root.exists() and (old := sorted(self.scratch_root.glob(self.path.name))):
+            raise InputError(f"{old[0]} exists. Name another output, or delete its shards first.")
 
-    def finish(self, columns: Sequence[str], answered: list[epath.Path]) -> None:
-        names = (self.path.name.replace("*", f"{number:05}") for number in range(len(answered)))
-        drafts.move(answered, [self.scratch_root / name for name in names])
+    def write(self, columns: Sequence[str], answer: Answer) -> int:
+        rows_of = answer(columns)
+        drafts.move({file: self._shard(number) for number, file in enumerate(rows_of)})
+        return sum(rows_of.values())
 
-    def _existing(self) -> Iterable[epath.Path]:
-        return self.scratch_root.glob(self.path.name)
+    def _shard(self, number: int) -> epath.Path:
+        return self.scratch_root / self.path.name.replace("*", f"{number:05}")
 
 
 Output = OneFile | Shards

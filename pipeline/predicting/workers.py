@@ -15,7 +15,7 @@ import apache_beam as beam
 from etils import epath
 
 from ...modules.data import shard_jobs
-from ...modules.errors import InputError
+from ...modules.errors import InputError, RunFailed
 from .. import worker_package
 from ..beam_options import beam_options
 from ..execution import logged
@@ -48,14 +48,15 @@ def workers_of(given: tuple[str, ...], root: epath.Path) -> Iterator[Workers]:
     scratch = root / f".textmill-{uuid.uuid4().hex}"
     scratch.mkdir(parents=True)
     here = Path(tempfile.mkdtemp(prefix="textmill-"))
+    keeps_log = False
     try:
         with logged(here):
             yield Workers(beam_options(given, partial(worker_package.build, here, ())), scratch)
-    except InputError:
-        shutil.rmtree(here)
+    except RunFailed:
+        keeps_log = True
         raise
-    else:
-        shutil.rmtree(here)
     finally:
+        if not keeps_log:
+            shutil.rmtree(here)
         with suppress(OSError):  # A worker that was given up for lost may still be writing there.
             scratch.rmtree()

@@ -2,10 +2,15 @@
 
 import gzip
 import json
+import socket
 import zipfile
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import bucket
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from etils import epath
 from made_up import write_csv
@@ -56,6 +61,14 @@ def files_of_several_shapes():
     return "in"
 
 
+def typed_tables():
+    Path("in").mkdir()
+    for number in range(2):
+        records = rows(5 * number, 5, day=date(2020, 1, 2), price=Decimal("1.50"))
+        pq.write_table(pa.Table.from_pylist(records), f"in/{number}.parquet")
+    return "in"
+
+
 def late_column():
     write_lines("in.jsonl", rows(0, 2500) + rows(2500, 1, late=True))
     return "in.jsonl"
@@ -79,6 +92,7 @@ def zipped():
         (one_file, ".csv"),
         (files_of_several_shapes, ".csv"),
         (files_of_several_shapes, ".jsonl"),
+        (typed_tables, ".jsonl"),
         (late_column, ".jsonl"),
         (late_column_in_one_of_two, ".tsv"),
         (zipped, ".csv"),
@@ -93,6 +107,17 @@ def test_one_file_is_the_same_byte_for_byte(predict, make, suffix, monkeypatch):
     assert status == 0
     assert on_beam.splitlines()[-1] == local.splitlines()[-1].replace("local.", "beam.")
     assert Path(f"beam{suffix}").read_bytes() == Path(f"local{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("make", "is_cut_here"),
+    [(files_of_several_shapes, False), (typed_tables, False), (one_file, True), (zipped, True)],
+)
+def test_workers_read_plain_files_themselves(predict, make, is_cut_here, monkeypatch):
+    cuts = []
+    monkeypatch.setattr(job, "_cut", lambda table: cuts.append(table) or [list(table)])
+    assert predict(make(), "out.csv", *ON_BEAM)[0] == 0
+    assert bool(cuts) == is_cut_here
 
 
 def test_a_single_label_model_explains_the_same(predict):
@@ -157,3 +182,21 @@ def test_an_output_that_cannot_be_used_is_refused(predict, target, more, message
     status, errors = predict(one_file(), target, *more)
     assert status == 2 and message in errors
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_a_persons_own_file_is_refused_before_any_work(predict, monkeypatch):
+    monkeypatch.setattr(job.Workers, "write", lambda *_: pytest.fail("the workers were started"))
+    Path("notes.csv").write_text("my,notes\n1,2\n")
+    status, errors = predict(one_file(), "notes.csv", *ON_BEAM)
+    assert status == 2 and "textmill did not write it" in errors
+    assert Path("notes.csv").read_text() == "my,notes\n1,2\n"
+
+
+def test_a_job_server_that_does_not_answer_is_named(predict):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        endpoint = f"--job_endpoint=127.0.0.1:{silent.getsockname()[1]}"
+        beam = ["--runner=PortableRunner", endpoint, "--job_server_timeout=1"]
+        setting = json.dumps([*beam, "--sdk_container_image=unused"])
+        status, errors = predict(one_file(), "out.csv", "--set", f"beam={setting}")
+    assert status == 2 and "job server did not answer" in errors

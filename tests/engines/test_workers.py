@@ -159,6 +159,13 @@ def test_only_the_attempt_that_counted_leaves_its_file(tmp_path, monkeypatch):
     assert list(written) == [names[0], names[0], names[2]]
 
 
+def test_a_draft_that_is_lost_fails_the_step(tmp_path, monkeypatch):
+    monkeypatch.setattr(drafts, "write", lambda *_: ("lost.parquet", None))
+    root = epath.Path(tmp_path)
+    with pytest.raises(FileNotFoundError, match="lost"):
+        shard_jobs.write(pipeline(), print, [(root / "out.parquet",)], root, title="", rows=1)
+
+
 def test_a_mistake_in_one_job_is_told_plainly_and_no_file_is_left(tmp_path):
     root = epath.Path(tmp_path)
     jobs = [(number, root / "out" / f"{number}.txt") for number in range(3)]

@@ -32,7 +32,7 @@ def _scorer(folder: Path) -> Callable[[Sequence[str]], list[float]]:
     )
     from textblob import TextBlob
 
-    # TextBlob reads its lexicon at the first word, and another thread would score with half of it.
+    # TextBlob reads its lexicon at the first word, and another thread could score with part of it.
     _ = TextBlob("good").sentiment
     return lambda texts: [TextBlob(text).sentiment.polarity for text in texts]
 
