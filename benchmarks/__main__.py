@@ -18,6 +18,7 @@ from . import (
     review,
     scale,
     several_alarms,
+    tags,
     training,
     whole_runs,
 )
@@ -35,6 +36,7 @@ BENCHMARKS = {
     "server": prediction.server,
     "accuracy": accuracy.against_peers,
     "short": encoders.short_texts,
+    "tags": tags.against_fasttext,
     "cascade": encoders.serving,
     "sure": encoders.sureness,
     "few": encoders.few_labels,

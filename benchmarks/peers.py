@@ -32,7 +32,8 @@ def tokenise(text: str, *, punctuation: bool) -> str:
 def write(path: Path, rows: Iterable[tuple[str, Any]], *, punctuation: bool) -> str:
     with path.open("w") as file:
         for text, label in rows:
-            print(f"__label__{label}", tokenise(text, punctuation=punctuation), file=file)
+            marks = (f"__label__{name}" for name in (label if isinstance(label, list) else [label]))
+            print(*marks, tokenise(text, punctuation=punctuation), file=file)
     return str(path)
 
 
@@ -48,6 +49,16 @@ def train_and_test(
     began = time.perf_counter()
     model = train(train_file, **settings)
     return time.perf_counter() - began, model.test(test_file)[1]
+
+
+def tag_probabilities(
+    train_file: str, texts: list[str], classes: list[str], settings: dict[str, Any]
+) -> list[list[float]]:
+    """One against all. Call it in a fresh process too."""
+    model = train(train_file, loss="ova", **settings)
+    found = model.predict([tokenise(text, punctuation=True) for text in texts], k=-1)
+    rows = (dict(zip(*row, strict=True)) for row in zip(*found, strict=True))
+    return [[float(row.get(f"__label__{name}", 0)) for name in classes] for row in rows]
 
 
 def train_and_save(train_file: str, target: str) -> None:

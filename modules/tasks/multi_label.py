@@ -13,7 +13,7 @@ from ..evaluation.statistics import f1
 from ..label_sets import NO_CLASS, unpacked
 from .calibration import Calibration, HeldOutLogits
 from .chosen_classes import ChosenClasses, lifted, log_chance_of_answer
-from .log_odds import temperatures_and_shifts
+from .log_odds import temperatures_and_shifts, without_own_labels
 from .task import Decision, OutputLayer, Task
 from .thresholds import thresholds_of
 
@@ -115,6 +115,9 @@ class MultiLabel(Task):
         probabilities = expit(fitted.applied(held_out.logits) + fitted.favours(rarity))
         thresholds = thresholds_of(probabilities, held_out.labels, rarity, goal)
         return fitted._replace(threshold=_rounded(thresholds))
+
+    def calibrated(self, held_out: HeldOutLogits, calibration: Calibration) -> np.ndarray:
+        return without_own_labels(held_out, calibration.applied(held_out.logits))
 
     def decision(self, held_out: HeldOutLogits, calibration: Calibration) -> Decision:
         return ChosenClasses.fit(held_out, calibration, self.at_least_one)

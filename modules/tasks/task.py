@@ -126,6 +126,10 @@ class Task(ABC):
     ) -> Calibration:
         """Fits what is not given."""
 
+    def calibrated(self, held_out: HeldOutLogits, calibration: Calibration) -> np.ndarray:
+        """The logits of the rows that `calibration` was fitted to, as new rows would get them."""
+        return calibration.applied(held_out.logits)
+
     @abstractmethod
     def decision(self, held_out: HeldOutLogits, calibration: Calibration) -> Decision:
         """`held_out` is as the served model would give it."""

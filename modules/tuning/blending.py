@@ -50,7 +50,7 @@ def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | 
         stages=tuple(map(_stage, members, weights, margins)), **calibration.as_settings()
     )
     settings = family.model_dump(mode="json")
-    trial = Trial(Blend.name, settings, goal, held_out=calibration.applied(cascaded))
+    trial = Trial(Blend.name, settings, goal, held_out=held_out.calibrated(cascaded, calibration))
     shares = np.bincount(answered_by, minlength=len(stages)) / rows
     trial.scores = {"loss": None, "accuracy": None, "answered_by_stage": shares.tolist()}
     trial.scores |= held_out.score(trial.held_out, calibration)

@@ -61,7 +61,7 @@ def fit(
         scored = HeldOutLogits(np.asarray(checkpoint.held_out), kept_back.labels)
         learned = corpus.task.calibration(scored, corpus.rarity, goal, family.calibration)
         family = family.model_copy(update=learned.as_settings())
-        tried = scored._replace(logits=learned.applied(scored.logits))
+        tried = scored._replace(logits=corpus.task.calibrated(scored, learned))
     calibrated, offsets = (
         raw.calibrated(family.calibration),
         family.calibration.favours(corpus.rarity),

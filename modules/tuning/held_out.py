@@ -70,6 +70,9 @@ class HeldOut:
     def calibration(self, logits: np.ndarray, goal: str, given: Calibration) -> Calibration:
         return self.task.calibration(HeldOutLogits(logits, self.labels), self.rarity, goal, given)
 
+    def calibrated(self, logits: np.ndarray, calibration: Calibration) -> np.ndarray:
+        return self.task.calibrated(HeldOutLogits(logits, self.labels), calibration)
+
     def score(self, calibrated: np.ndarray, calibration: Calibration) -> dict[str, float]:
         """Of the answers that a model with these logits would serve."""
         served = HeldOutLogits(calibrated + calibration.favours(self.rarity), self.labels)

@@ -51,7 +51,7 @@ class LearningCurve:
         calibration = self._held_out.calibration(
             self._logits[epoch], self._goal, family.calibration
         )
-        trial.held_out = calibration.applied(self._logits[epoch])
+        trial.held_out = self._held_out.calibrated(self._logits[epoch], calibration)
         trial.learned = calibration.as_settings()
         if self._patience:
             trial.learned |= {"epochs": epoch, "patience": None}

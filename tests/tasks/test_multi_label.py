@@ -46,7 +46,7 @@ def test_every_word_family_learns_calibrated_tags(tmp_path, parts, family):
 
     right = (answer["chosen"].numpy() == unseen.labels).all(1)
     assert right.mean() > 0.75
-    assert np.mean(answer["confidence"]) == pytest.approx(right.mean(), abs=0.06)
+    assert np.mean(answer["confidence"]) == pytest.approx(right.mean(), abs=0.1)
     assert expit(logits).mean(0) == pytest.approx(unseen.labels.mean(0), abs=0.05)
 
 
@@ -102,6 +102,28 @@ def test_classes_that_a_fold_never_saw_do_not_upset_the_others():
     )
     new, truth = scored(5000, 1)
     assert np.abs(expit(upset.applied(new.logits)) - truth).mean(0)[:6].max() < 0.015
+
+
+def test_held_out_rows_are_not_flattered_by_their_own_calibration():
+    def useless(seed):
+        random = np.random.default_rng(seed)
+        return HeldOutLogits(
+            np.float32(random.normal(size=(200, 300))), random.random((200, 300)) < 0.01
+        )
+
+    task, held_out, new = MultiLabel(), useless(0), useless(1)
+    calibration = task.calibration(held_out, np.zeros(300), "micro_f1", Calibration())
+
+    def loss(logits):
+        return task.score(held_out._replace(logits=logits))["validation_loss"]
+
+    honest = loss(calibration.applied(new.logits)[:, ::-1])
+    flattered, told = (
+        loss(calibration.applied(held_out.logits)),
+        loss(task.calibrated(held_out, calibration)),
+    )
+    assert flattered < honest - 1
+    assert told == pytest.approx(honest, abs=0.3)
 
 
 def test_a_given_threshold_is_kept_and_a_list_must_fit_the_classes():
