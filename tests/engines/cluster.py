@@ -34,6 +34,8 @@ class Case(NamedTuple):
     rows: int
     config: dict
     victim: str | None
+    # How far the confidences of `predict` may be from the local ones.
+    rounding: float = 0.0
 
 
 CASES = {
@@ -48,6 +50,8 @@ CASES = {
             "model": {"name": "encoder", "settings": {"encoder": ENCODER}},
         },
         "Embedder",
+        # An encoder's sums round by the other texts in the batch, and a worker's batches differ.
+        rounding=2e-5,
     ),
 }
 
@@ -92,7 +96,7 @@ def compare(case, data, cluster):
         remote |= outcomes.of_predict(source, here / "out/*.jsonl", here / "remote", cluster.beam)
     local = outcomes.of_run(job, here / "local")
     local |= outcomes.of_predict(source, here / "local.jsonl", here / "local")
-    return outcomes.are_equal(local, remote)
+    return outcomes.are_equal(local, remote, case.rounding)
 
 
 def split_up(file, rows):

@@ -4,24 +4,26 @@ import hashlib
 import json
 import sys
 
+import pytest
 from textmill.cli.main import execute
 from textmill.modules.evaluation import predictions
 from textmill.pipeline import Config, artifacts, run
+
+CONFIDENCES = "their confidences"
 
 
 def of_run(job, workspace, beam=()):
     """`job` holds the config's other keys."""
     summary = run(Config(**job, beam=beam, workspace=workspace))
     outputs = artifacts.outputs(workspace / "runs/latest")
+    answers = predictions.load(outputs["evaluation"])
     return {
         "rows": summary["rows"],
         "labels": _digests_of_shards(outputs["labelled"]),
         "vocabulary": (outputs["transform_graph"] / "words.txt").read_text(),
         "word ids": _digests_of_shards(outputs["transformed_examples"]),
         "weights": summary["fingerprint"],
-        "answers on the test rows": predictions.load(outputs["evaluation"]).to_json(
-            double_precision=15
-        ),
+        "answers on the test rows": answers.to_json(double_precision=15),
         "scores": summary["test"],
     }
 
@@ -30,16 +32,27 @@ def of_predict(source, output, workspace, beam=()):
     """`output` is JSON Lines, whose shards join up into the one file."""
     options = ["--input", source, "--output", output, "--workspace", workspace]
     assert execute(["predict", *map(str, options), "--set", f"beam={json.dumps(beam)}"]) == 0
-    written = b"".join(file.read_bytes() for file in sorted(output.parent.glob(output.name)))
-    return {"predicted rows": written.count(b"\n"), "predictions": _digest(written)}
+    return of_output(output)
 
 
-def are_equal(local, remote):
-    """Prints a line for each part."""
-    for name in local:
-        sys.stdout.write(f"{name}: {'equal' if local[name] == remote[name] else 'DIFFERENT'}\n")
+def of_output(output):
+    rows, confidences = hashlib.sha256(), []
+    for file in sorted(output.parent.glob(output.name)):
+        for row in map(json.loads, file.read_bytes().splitlines()):
+            confidences.append(row.pop("confidence"))
+            rows.update(json.dumps(row).encode())
+    assert confidences
+    return {"predictions": rows.hexdigest(), CONFIDENCES: confidences}
+
+
+def are_equal(local, remote, rounding=0.0):
+    """Prints a line for each part. The predictions' confidences may differ by `rounding`."""
+    expected = local | {CONFIDENCES: pytest.approx(local[CONFIDENCES], rel=0, abs=rounding)}
+    equal = {name: remote[name] == value for name, value in expected.items()}
+    for name, is_equal in equal.items():
+        sys.stdout.write(f"{name}: {'equal' if is_equal else 'DIFFERENT'}\n")
     sys.stdout.flush()
-    return local == remote
+    return all(equal.values())
 
 
 def _digests_of_shards(examples):
