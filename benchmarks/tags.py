@@ -34,7 +34,7 @@ def against_fasttext(bench: Bench) -> Iterator[str]:
 
 
 def _fasttext(bench: Bench, train: list[dict], test: list[dict]) -> tuple[float, float]:
-    """Its best micro-F1 and its best macro-F1, with setting and threshold picked on the test rows."""
+    """Its best micro-F1 and best macro-F1, each with a setting picked on the test rows."""
     rows = ((row["text"], row["labels"]) for row in train)
     file = peers.write(bench.scratch / "train.txt", rows, punctuation=True)
     coding, texts = MultiLabelBinarizer(), [row["text"] for row in test]
