@@ -11,15 +11,16 @@ from .calibration import Calibration, HeldOutLogits
 
 # Keeps the log-odds of an answer finite.
 _LEAST_DOUBT = 1e-7
+# The weights of `_signs` that take the classes to be independent.
+_INDEPENDENT = (1.0, 0.0, 0.0, 0.0, 0.0)
 
 
 class ChosenClasses(NamedTuple):
     thresholds: tuple[float, ...]
     # Whether the class that is nearest to its threshold is given, if none reaches it.
     at_least_one: bool
-    # Classes are not independent, so the product of their probabilities is calibrated again.
-    slope: float = 1.0
-    shift: float = 0.0
+    # Classes are not independent, so an answer's confidence has a calibration of its own.
+    weights: tuple[float, ...] = _INDEPENDENT
 
     @classmethod
     def fit(
@@ -28,17 +29,17 @@ class ChosenClasses(NamedTuple):
         classes = held_out.logits.shape[1]
         thresholds = np.broadcast_to(calibration.threshold or 0.5, classes)
         plain = cls(tuple(thresholds.tolist()), at_least_one)
-        logits = tf.constant(held_out.logits, tf.float32)
-        odds, (_, right) = plain._log_odds(logits).numpy(), plain.judged(held_out)
+        # In double precision, since the gradient is found from small differences.
+        signs = plain._signs(tf.constant(held_out.logits, tf.float32)).numpy().astype(float)
+        _, right = plain.judged(held_out)
 
-        def loss(values: np.ndarray) -> float:
-            fitted = values[0] * odds + values[1]
+        def loss(weights: np.ndarray) -> float:
+            log_odds = signs @ weights
             # The penalty keeps a flawless few rows from giving certainty.
-            penalty = np.sum((values - [1, 0]) ** 2)
-            return penalty - log_expit(np.where(right, fitted, -fitted)).sum()
+            penalty = np.sum((weights - _INDEPENDENT) ** 2) / 2
+            return penalty - log_expit(np.where(right, log_odds, -log_odds)).sum()
 
-        slope, shift = minimize(loss, [1, 0], bounds=[(0.05, 5), (-10, 10)]).x.round(4).tolist()
-        return plain._replace(slope=slope, shift=shift)
+        return plain._replace(weights=tuple(minimize(loss, _INDEPENDENT).x.round(4).tolist()))
 
     def __call__(self, logits: tf.Tensor, classes: list[str]) -> dict[str, tf.Tensor]:
         chosen, probabilities = self._chosen(logits), tf.sigmoid(logits)
@@ -57,7 +58,7 @@ class ChosenClasses(NamedTuple):
         return self._confidence(logits).numpy(), right
 
     def evidence(self, logits: tf.Tensor) -> tf.Tensor:
-        """The best class's logit. Where rows of no class are common, that is no sign of a fault."""
+        """The best class's logit."""
         return tf.reduce_max(logits, 1)
 
     @property
@@ -70,11 +71,17 @@ class ChosenClasses(NamedTuple):
 
     def _confidence(self, logits: tf.Tensor) -> tf.Tensor:
         """The chance that the whole answer is right."""
-        return tf.sigmoid(self.slope * self._log_odds(logits) + self.shift)
+        return tf.sigmoid(tf.reduce_sum(self._signs(logits) * self.weights, 1))
 
-    def _log_odds(self, logits: tf.Tensor) -> tf.Tensor:
-        log_chance = log_chance_of_answer(logits, self._chosen(logits))
-        return log_chance - tf.math.log(_LEAST_DOUBT - tf.math.expm1(log_chance))
+    def _signs(self, logits: tf.Tensor) -> tf.Tensor:
+        """A row for each text, of what tells whether its answer is right."""
+        chosen = self._chosen(logits)
+        log_chance = log_chance_of_answer(logits, chosen)
+        log_odds = log_chance - tf.math.log(_LEAST_DOUBT - tf.math.expm1(log_chance))
+        of_the_chosen = tf.reduce_sum(tf.where(chosen, tf.math.log_sigmoid(logits), 0.0), 1)
+        size = tf.math.log1p(tf.reduce_sum(tf.cast(chosen, tf.float32), 1))
+        is_empty = tf.cast(size == 0, tf.float32)
+        return tf.stack([log_odds, of_the_chosen, size, is_empty, tf.ones_like(size)], 1)
 
 
 def lifted(scores: Any) -> tf.Tensor:

@@ -46,7 +46,7 @@ def test_every_word_family_learns_calibrated_tags(tmp_path, parts, family):
 
     right = (answer["chosen"].numpy() == unseen.labels).all(1)
     assert right.mean() > 0.75
-    assert np.mean(answer["confidence"]) == pytest.approx(right.mean(), abs=0.1)
+    assert np.mean(answer["confidence"]) == pytest.approx(right.mean(), abs=0.06)
     assert expit(logits).mean(0) == pytest.approx(unseen.labels.mean(0), abs=0.05)
 
 
@@ -124,6 +124,22 @@ def test_held_out_rows_are_not_flattered_by_their_own_calibration():
     )
     assert flattered < honest - 1
     assert told == pytest.approx(honest, abs=0.3)
+
+
+def test_confidence_allows_for_classes_that_exclude_each_other():
+    def one_of_six(seed):
+        random = np.random.default_rng(seed)
+        labels = np.eye(6, dtype=bool)[random.integers(6, size=4000)]
+        scores = 2 * labels + random.normal(size=labels.shape)
+        return HeldOutLogits(np.float32(2 * scores - 2 - np.log(5)), labels)
+
+    fitted = MultiLabel().decision(one_of_six(0), Calibration(threshold=0.3))
+    confidence, right = fitted.judged(one_of_six(1))
+    as_if_independent, _ = ChosenClasses(fitted.thresholds, False).judged(one_of_six(1))
+    sure = confidence > 0.5
+    assert confidence[sure].mean() == pytest.approx(right[sure].mean(), abs=0.03)
+    assert confidence[~sure].mean() == pytest.approx(right[~sure].mean(), abs=0.03)
+    assert as_if_independent[sure].mean() < right[sure].mean() - 0.1
 
 
 def test_a_given_threshold_is_kept_and_a_list_must_fit_the_classes():
