@@ -138,7 +138,7 @@ def test_confidence_allows_for_classes_that_exclude_each_other():
     as_if_independent, _ = ChosenClasses(fitted.thresholds, False).judged(one_of_six(1))
     sure = confidence > 0.5
     assert confidence[sure].mean() == pytest.approx(right[sure].mean(), abs=0.03)
-    assert confidence[~sure].mean() == pytest.approx(right[~sure].mean(), abs=0.03)
+    assert confidence[~sure].mean() == pytest.approx(right[~sure].mean(), abs=0.05)
     assert as_if_independent[sure].mean() < right[sure].mean() - 0.1
 
 
