@@ -8,7 +8,7 @@ from ..modules.data.findings import names
 from ..modules.data.manifest import STRAY
 from ..modules.evaluation.scores import Scores
 from ..modules.report.layouts import Layout, layout_of
-from ..modules.report.summary import Summary, goal_name, measure_name, score_names
+from ..modules.report.summary import Summary, Suspects, goal_name, measure_name, score_names
 from ..modules.report.trials import TrialRow, described
 from ..modules.review import LABEL_NEXT, SUSPECTS
 from .lines import Line, shown, table, titled
@@ -179,18 +179,25 @@ def _review(summary: Summary, folder: Path) -> Iterator[Line]:
     if not (review := summary.get("review")):
         return
     if found := review["suspects"]:
-        line = f"about {found['estimated_wrong']:,} of {found['checked']:,} labels seem wrong"
-        if found["unchecked"]:
-            line += f" ({found['unchecked']:,} more were not checked)"
-        if found["listed"]:
-            line += f"; {found['listed']:,} are in doubt, in {folder / SUSPECTS}"
-        yield "Suspects", line
+        yield "Suspects", _suspects(found, folder / SUSPECTS)
     if rows := review["label_next"]:
         how = "replace each --class with" if summary["labeler"] else "add"
         yield (
             "Label next",
             f"{rows:,} rows: fill in `label`, and {how} --add-labels {folder / LABEL_NEXT}",
         )
+
+
+def _suspects(found: Suspects, file: Path) -> str:
+    if found["estimated_wrong"] is None:
+        line = f"{found['checked']:,} labels were checked"
+        listed = f"the {found['listed']:,} most doubtful are in {file}"
+    else:
+        line = f"about {found['estimated_wrong']:,} of {found['checked']:,} labels seem wrong"
+        listed = f"{found['listed']:,} are in doubt, in {file}"
+    if found["unchecked"]:
+        line += f" ({found['unchecked']:,} more were not checked)"
+    return f"{line}; {listed}" if found["listed"] else line
 
 
 def _verdict(summary: Summary) -> Line:

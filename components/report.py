@@ -58,10 +58,11 @@ def _write_sheets(
         return counts, []
     checked = suspects.with_test_rows(checked, table, folder(inputs, "examples"))
     sheets.write(report / SUSPECTS, sheets.Suspect, checked["suspects"], manifest.task)
+    rows, wrong_share = checked["rows"], checked["wrong_share"]
     counts["suspects"] = {
-        "checked": checked["rows"],
-        "unchecked": manifest.rows(*SPLITS) - checked["rows"],
-        "estimated_wrong": round(checked["wrong_share"] * checked["rows"]),
+        "checked": rows,
+        "unchecked": manifest.rows(*SPLITS) - rows,
+        "estimated_wrong": None if wrong_share is None else round(wrong_share * rows),
         "listed": len(checked["suspects"]),
     }
     return counts, checked["suspects"]

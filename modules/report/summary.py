@@ -65,10 +65,11 @@ class Promise(Sureness):
 
 
 class Suspects(TypedDict):
-    # The labelled rows that were checked for mistakes and were not, and how many seem wrong.
+    # The labelled rows that were checked for mistakes and were not.
     checked: int
     unchecked: int
-    estimated_wrong: int
+    # How many of the checked ones. None with several labels a row.
+    estimated_wrong: int | None
     # The rows of suspect_labels.csv.
     listed: int
 

@@ -19,7 +19,8 @@ _MOST_WRONG = 0.4
 class Opinion(NamedTuple):
     # Calibrated as a served model's are, so that the two can be ranked together.
     probabilities: np.ndarray
-    wrong_share: float
+    # Of the labels. None where it cannot be estimated.
+    wrong_share: float | None
 
 
 def word_scores(words: csr_matrix, targets: np.ndarray) -> list[np.ndarray]:

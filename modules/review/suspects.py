@@ -24,12 +24,15 @@ _WORK_IF_TUNED, _WORK_IF_UNTUNED = 12_000_000, 4_000_000
 _CLASSES_TO_DOUBLE, _WORDS_OF_OVERHEAD = 20, 5
 # Three rows are listed for each label that is thought wrong, within these bounds.
 _LEAST_LISTED, _MOST_LISTED = 1000, 20_000
+# With no estimate of wrong labels, this share of the rows is listed, or else this many.
+_SHARE_WITHOUT_ESTIMATE, _LEAST_WITHOUT_ESTIMATE = 0.1, 200
 _OPINIONS = {"single_label": opinion, "multi_label": tag_opinion}
 
 
 class Checked(TypedDict):
     rows: int
-    wrong_share: float
+    # None with several labels a row.
+    wrong_share: float | None
     # Likeliest mistake first.
     suspects: list[Suspect]
 
@@ -47,7 +50,7 @@ def check(corpus: Corpus, readings: Sequence[Reading], *, tuned: bool) -> Checke
 
     doubted = np.flatnonzero((suggested != corpus.labels).reshape(len(corpus), -1).any(1))
     ranked = doubted[np.argsort(given[doubted], kind="stable")]
-    rows = np.sort(ranked[: _listed(found.wrong_share * len(corpus))])
+    rows = np.sort(ranked[: most_listed(len(corpus), found.wrong_share)])
     listed = corpus.subset(np.isin(np.arange(len(corpus)), rows))
     suspects = map(
         sheets.suspect,
@@ -64,12 +67,19 @@ def with_test_rows(checked: Checked, table: pd.DataFrame, examples: epath.Path) 
     """`table` has the final model's predictions, and it never saw the test rows."""
     test = table[table[SPLIT] == TEST]
     rows = checked["rows"] + len(test)
-    most = _listed(checked["wrong_share"] * rows)
+    most = most_listed(rows, checked["wrong_share"])
     doubted = test[~is_right(test)].nsmallest(most, LABEL_PROBABILITY)
     texts = texts_at(set(doubted[POSITION]), split_files(examples, [TEST]))
     cells = doubted[[POSITION, PLACE, LABEL, MODEL, LABEL_PROBABILITY]].itertuples(index=False)
     more = (sheets.suspect(texts[position], *others) for position, *others in cells)
     return checked | {"rows": rows, "suspects": _ranked([*checked["suspects"], *more])[:most]}
+
+
+def most_listed(rows: int, wrong_share: float | None) -> int:
+    if wrong_share is None:
+        return int(np.clip(_SHARE_WITHOUT_ESTIMATE * rows, _LEAST_WITHOUT_ESTIMATE, _MOST_LISTED))
+    thought_wrong = wrong_share * rows
+    return int(np.clip(3 * thought_wrong, _LEAST_LISTED, _MOST_LISTED))
 
 
 def _opinion(corpus: Corpus, readings: Sequence[Reading]) -> opinion.Opinion:
@@ -91,10 +101,6 @@ def _affordable(corpus: Corpus, work: int) -> np.ndarray:
     words = np.minimum(corpus.lengths[firsts], out_of_fold.MOST_WORDS_OF_A_TEXT)
     costs = (words + _WORDS_OF_OVERHEAD) * (1 + len(corpus.classes) / _CLASSES_TO_DOUBLE)
     return corpus.keys <= keys[np.cumsum(costs) <= work][-1]
-
-
-def _listed(thought_wrong: float) -> int:
-    return int(np.clip(3 * thought_wrong, _LEAST_LISTED, _MOST_LISTED))
 
 
 def _ranked(suspects: Iterable[Suspect]) -> list[Suspect]:

@@ -33,7 +33,11 @@ def word_scores(words: csr_matrix, targets: np.ndarray) -> list[np.ndarray]:
 
 
 def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
-    """Fits how often a true class is left off, and how often a random one is put on."""
+    """Fits how often a true class is left off, and how often a random one is put on.
+
+    Those rates help to rank the rows, but are no estimate of wrong labels: on loosely tagged data
+    they mostly count rows that are merely hard.
+    """
     clues = _clues(members, labels)
     share = labels.mean(dtype=float)
     *weights, left_off, put_on = _fitted(_sample(clues, members, labels), share)
@@ -41,9 +45,7 @@ def joined(members: Sequence[np.ndarray], labels: np.ndarray) -> Opinion:
         sum(np.float32(weight) * clue for weight, clue in zip(weights, clues, strict=True))
     )
     probabilities = (1 - left_off) * true + put_on * share * (1 - true)
-    # A swap is one mistake of each kind, so the two are not added up.
-    wrong_share = 1 - (1 - max(left_off, put_on)) ** labels.sum(1).mean()
-    return Opinion(probabilities.astype(np.float32), float(wrong_share))
+    return Opinion(probabilities.astype(np.float32), wrong_share=None)
 
 
 def judged(probabilities: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

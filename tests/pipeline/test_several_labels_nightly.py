@@ -89,6 +89,16 @@ def test_evaluate_and_the_history_show_sets_and_never_their_packed_form(nights, 
         assert not any(form in text for form in ("\x1f", "u001f", "x1f"))
 
 
+def test_suspects_are_listed_with_no_estimate_of_wrong_labels(nights, textmill):
+    found = nights.second["review"]["suspects"]
+    assert found["estimated_wrong"] is None
+    assert (found["checked"], found["listed"]) == (1000, 200)
+    terminal = textmill("report", "--workspace", nights.workspace)[1]
+    assert "the 200 most doubtful are in" in terminal
+    for shown in (terminal, (nights.workspace / "runs/latest/report.html").read_text()):
+        assert "1,000 labels were checked" in shown and "seem wrong" not in shown
+
+
 def test_the_report_shows_each_class_in_place_of_a_matrix(nights, browser):  # noqa: F811
     def texts(selector):
         script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from textmill.modules.evaluation.label_doubt import chance_of_being_right
-from textmill.modules.review import next_rows, tag_opinion
+from textmill.modules.review import next_rows, suspects, tag_opinion
 
 ROWS, CLASSES = 4000, 12
 
@@ -27,12 +27,12 @@ def test_missing_and_extra_classes_both_come_first_and_are_put_right():
     first = np.argsort(chances)[:200]
     assert min(np.isin(missing, first).mean(), np.isin(extra, first).mean()) > 0.5
     assert (suggested == truth).all(1)[planted].mean() > 0.8
-    assert 0.015 < found.wrong_share < 0.06
+    assert found.wrong_share is None
 
 
-def test_right_labels_are_not_thought_wrong():
-    scores, labels = scores_and_labels()
-    assert tag_opinion.joined([scores], labels).wrong_share == pytest.approx(0, abs=0.005)
+@pytest.mark.parametrize(("rows", "listed"), [(500, 200), (3000, 300), (1_000_000, 20_000)])
+def test_with_no_estimate_a_tenth_of_the_rows_is_listed_within_bounds(rows, listed):
+    assert suspects.most_listed(rows, wrong_share=None) == listed
 
 
 def test_a_rare_class_is_less_suspect_than_a_missing_obvious_one():
