@@ -24,7 +24,7 @@ from ..modules.evaluation.card import Profile, task_name_of
 from ..modules.evaluation.checks import allow_options, what_stays
 from ..modules.evaluation.decision import Findings
 from ..modules.terminal import say
-from ..serving.rivals import PushedVersion
+from ..serving.pushed_version import PushedVersion
 from ..serving.versions import EXTRAS, Versions
 from .step import Artifacts, Properties, Step, config_of, folder, spec, split_folder, write_json
 

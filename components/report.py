@@ -9,6 +9,7 @@ from tfx.types import standard_artifacts as standard
 from ..modules.data.manifest import SPLITS, Manifest
 from ..modules.evaluation import predictions
 from ..modules.report import details, files, summary
+from ..modules.report.summarising import summarise
 from ..modules.review import LABEL_NEXT, SUSPECTS, sheets, suspects
 from .evaluator import DECISION, SCORES
 from .example_validator import FINDINGS
@@ -30,7 +31,7 @@ class Executor(base_executor.BaseExecutor):
         scored = read_json(folder(inputs, "evaluation") / SCORES)
         table = predictions.load(folder(inputs, "evaluation"))
         review, doubted = _write_sheets(inputs, table, manifest, folder(outputs, "report"))
-        summarised = summary.summarise(
+        summarised = summarise(
             manifest,
             anomalies=read_json(folder(inputs, "anomalies") / FINDINGS)["anomalies"],
             trials=read_json(folder(inputs, "tuner_results") / RESULTS),

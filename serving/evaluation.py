@@ -17,7 +17,7 @@ from ..modules.label_sets import TaskName, renamed_label, unpacked
 from ..modules.monitoring.tally import Answers, Batch, Tally
 from ..modules.sources.labels import TruthSpellings
 from .new_rows import in_words, new_rows, sound_version
-from .rivals import PushedVersion
+from .pushed_version import PushedVersion
 from .versions import Versions
 
 _MAY_HAVE_LEARNT = "perhaps_trained_on"

@@ -12,7 +12,7 @@ from ..modules.data.training_record import TrainingRecord
 from ..modules.errors import InputError
 from ..modules.sources import Row
 from .classifier import batches
-from .rivals import PushedVersion
+from .pushed_version import PushedVersion
 from .versions import Versions
 
 # A reason to leave a row out.

@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ..data.manifest import LABEL
-from ..data.training_record import Moves, destination
-from ..label_sets import unpacked
 from . import statistics
 from .card import Check
 from .checks import check
@@ -23,9 +20,6 @@ FALSE_ALARM_CHANCE = 0.025
 # A small class can never prove a fall by that test. It is lost all the same if the model finds at
 # most this share of what the rival finds, and at least this many rows fewer.
 _LOST_SHARE, _LOST_ROWS = 0.25, 6
-_FEWEST_RELABELLED = 10
-# The test rows have kept a class's labels if they hold it this many times as often as the other.
-_KEPT_ODDS = 4
 
 
 class _Fall(NamedTuple):
@@ -73,26 +67,3 @@ def _falls(
         kept = rows[rows.index.isin(judged.index)]
         if lost or statistics.chance_of_lead(is_right(kept, rival.column), is_right(kept)) < level:
             yield fall
-
-
-def labels_kept(moves: Moves, rows: pd.DataFrame, rival: Rival) -> Iterator[Check]:
-    """Fails if most of a class's texts now have another class, in the test rows too.
-
-    The test rows then agree with the model that learnt the mistake, so no score can show it.
-    """
-    parts = []
-    for name in sorted({was for was, now in moves if was != now} & rival.shared):
-        if (moved := destination(moves, name)) and moved[1] >= _FEWEST_RELABELLED:
-            now, count, of = moved
-            labels = rows[LABEL][_has(rows[rival.column], name)]
-            kept = _has(labels, name)
-            kept_in_test = kept.sum() > _KEPT_ODDS * (_has(labels, now) & ~kept).sum()
-            if now in rival.shared and not kept_in_test:
-                parts.append(f"{count:,} of {of:,} from {name!r} to {now!r}")
-    if parts:
-        message = f"Texts that {rival}, was trained on have changed class: {listed(parts)}."
-        yield check("labels_kept", False, message)
-
-
-def _has(labels: pd.Series, name: str) -> np.ndarray:
-    return np.array([name in unpacked(label) for label in labels], bool)

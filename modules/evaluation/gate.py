@@ -18,6 +18,7 @@ from .checks import check
 from .fairness import Rival, are_enough, fair_rows, why_unfair, without_new_classes
 from .floors import floors
 from .predictions import SPLIT, Model, distinct
+from .relabelling import labels_kept
 from .scores import DISTINCT, IN_SERVICE, Scores, view_name
 from .settings import GateSettings
 from .trivial import beats_majority
@@ -103,7 +104,7 @@ def against_rivals(
                 f"{rival.version}. The others are {why_unfair(rows, rival)}"
             )
         if (split, column) == (TEST, IN_SERVICE):
-            yield from class_checks.labels_kept(rivals.moves, rows, rival)
+            yield from labels_kept(rivals.moves, rows, rival)
 
 
 def _not_comparable(obstacle: str) -> Check:
