@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..modules import sources
 from ..modules.errors import InputError
+from ..modules.evaluation.words import plain_classes
 from ..modules.terminal import chatter_to, printable, say
 from ..pipeline.config import Config
 from ..serving.answered_rows import Row, answered_columns, answered_rows
@@ -112,7 +113,7 @@ def _print_json(classifier: Classifier, texts: Iterable[str], *, explain: bool) 
 def _print_lines(classifier: Classifier, texts: Iterable[str], *, explain: bool) -> None:
     width = classifier.answer_format.usual_width
     for answer in classifier.stream(texts, str):
-        labels = " + ".join(answer.labels) or "(no class)"
+        labels = plain_classes(answer.labels)
         doubt = "  (not sure)" if "sure" in classifier.card and not answer.sure else ""
         print(printable(f"{labels:<{width}}  {answer.confidence:6.1%}  {answer.text}{doubt}"))
         for line in classifier.explain(answer.text).in_brief() if explain else ():

@@ -1,6 +1,5 @@
 """Loads the pushed versions that a new model is judged against."""
 
-
 from etils import epath
 
 from ..modules.data.manifest import Manifest

@@ -11,7 +11,7 @@ from etils import epath
 
 from ..data import shards
 from ..data.manifest import KEY, LABEL, LABELER, TEXT
-from ..label_sets import packed, unpacked
+from ..label_tables import labels_of, table_of
 from .card import task_name_of
 from .label_doubt import chance_of_being_right
 from .scores import MODEL
@@ -92,15 +92,11 @@ def _one_label(model: NewModel, texts: Any, labels: list[str]) -> dict[str, Any]
 
 def _several_labels(model: NewModel, texts: Any, labels: list[str]) -> dict[str, Any]:
     said = model.outputs(texts, names=["chosen", CONFIDENCE, SURE, "probabilities"])
-    probabilities, names = said["probabilities"], np.array(model.classes, object)
-    places = {name: place for place, name in enumerate(model.classes)}
-    given = np.zeros_like(said["chosen"])
-    for row, label in zip(given, labels, strict=True):
-        row[[places[name] for name in unpacked(label) if name in places]] = True
+    probabilities, given = said["probabilities"], table_of(labels, model.classes)
     is_likely = probabilities >= LEAST_LIKELY
     starts = np.cumsum([0, *is_likely.sum(1)])
     return {
-        MODEL: [packed(names[chosen]) for chosen in said["chosen"]],
+        MODEL: labels_of(said["chosen"], model.classes),
         CONFIDENCE: said[CONFIDENCE],
         SURE: said[SURE],
         LABEL_PROBABILITY: chance_of_being_right(probabilities, given),

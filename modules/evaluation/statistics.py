@@ -32,9 +32,15 @@ def macro_f1(labels: np.ndarray, answers: np.ndarray, classes: int) -> float:
 
 
 def effective_rows(keys: pd.Series) -> int:
-    """Kish's effective size: as few rows as different texts, and fewer if some texts dominate."""
-    copies = keys.value_counts().to_numpy(float)
-    return round(copies.sum() ** 2 / (copies**2).sum())
+    return effective_size(keys.value_counts().to_numpy(float))
+
+
+def effective_size(copies: np.ndarray, singles: float = 0) -> int:
+    """Kish's: as few rows as different texts, and fewer if some texts dominate.
+
+    `copies` has each text's rows, and `singles` counts further texts with one row each.
+    """
+    return round((copies.sum() + singles) ** 2 / max((copies**2).sum() + singles, 1))
 
 
 def wilson_interval(share: float, rows: int) -> list[float]:
@@ -82,7 +88,8 @@ def macro_f1_by_luck(labels: np.ndarray, answers: np.ndarray, classes: int) -> t
     return float(np.mean(scores)), chance_of_reaching(macro_f1(labels, answers, classes), scores)
 
 
-def chance_of_reaching(observed: float, by_luck: list[float]) -> float:
+def chance_of_reaching(observed: float, by_luck: list[float] | np.ndarray) -> float:
+    """The observed value counts among the trials, so that the chance is never 0."""
     return float((1 + np.sum(np.array(by_luck) >= observed - _ROUNDING)) / (1 + len(by_luck)))
 
 

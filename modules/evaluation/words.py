@@ -13,11 +13,16 @@ def score_words(goal: Goal, score: float) -> str:
 
 
 def label_words(label: str) -> str:
+    """In quotes, for the middle of a sentence."""
     return " + ".join(map(repr, unpacked(label))) or "no class"
 
 
 def plain_label(label: str) -> str:
-    return " + ".join(unpacked(label)) or "(no class)"
+    return plain_classes(unpacked(label))
+
+
+def plain_classes(classes: list[str]) -> str:
+    return " + ".join(classes) or "(no class)"
 
 
 def listed(parts: list[str]) -> str:

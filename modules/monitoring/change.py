@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..evaluation.statistics import chance_of_reaching
+
 _SHUFFLES = 2000
 # Takes the shares in each category, then and now, along the last axis.
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -34,7 +36,7 @@ def change(then: Sample, now: Sample, distance: Distance) -> Change:
     by_luck = distance((both - dealt) / first.sum(), dealt / second.sum())
     found = float(distance(first / first.sum(), second / second.sum()))
     size = np.sqrt(max(found**2 - np.mean(by_luck**2), 0))
-    return Change(float(size), float((1 + np.sum(by_luck >= found - 1e-12)) / (1 + _SHUFFLES)))
+    return Change(float(size), chance_of_reaching(found, by_luck))
 
 
 def moved(then: np.ndarray, now: np.ndarray) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..evaluation.statistics import effective_size
+
 # A text with many copies turns up among the first so many. Later ones count as having none.
 _TEXTS_REMEMBERED = 100_000
 
@@ -26,8 +28,7 @@ class Copies:
         return max(self._counts.values(), default=0)
 
     def effective_rows(self, most: float = np.inf) -> int:
-        """Kish's effective size, if only `most` copies of a text are counted."""
+        """Counts only `most` copies of a text."""
         copies = np.fromiter(self._counts.values(), float)
         forgotten = self.rows - copies.sum()
-        copies = np.minimum(copies, most)
-        return round((copies.sum() + forgotten) ** 2 / max((copies**2).sum() + forgotten, 1))
+        return effective_size(np.minimum(copies, most), singles=forgotten)

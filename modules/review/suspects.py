@@ -12,7 +12,7 @@ from ..data.manifest import LABEL, PLACE, TEST
 from ..data.sampling import texts_at
 from ..evaluation.predictions import LABEL_PROBABILITY, POSITION, SPLIT, is_right
 from ..evaluation.scores import MODEL
-from ..label_sets import packed
+from ..label_tables import labels_of
 from ..models.encoder.reading import Reading
 from ..text.corpus import Corpus
 from . import opinion, out_of_fold, sheets, tag_opinion
@@ -48,7 +48,9 @@ def check(corpus: Corpus, readings: Sequence[Reading], *, tuned: bool) -> Checke
     judged = _OPINIONS[corpus.task.name].judged
     given, suggested = judged(found.probabilities[text_numbers], corpus.labels)
 
-    doubted = np.flatnonzero((suggested != corpus.labels).reshape(len(corpus), -1).any(1))
+    # A row's label is one number, or one for each class.
+    differs = (suggested != corpus.labels).reshape(len(corpus), -1)
+    doubted = np.flatnonzero(differs.any(1))
     ranked = doubted[np.argsort(given[doubted], kind="stable")]
     rows = np.sort(ranked[: most_listed(len(corpus), found.wrong_share)])
     listed = corpus.subset(np.isin(np.arange(len(corpus)), rows))
@@ -91,8 +93,7 @@ def _opinion(corpus: Corpus, readings: Sequence[Reading]) -> opinion.Opinion:
 
 
 def _packed(labels: np.ndarray, corpus: Corpus) -> list[str]:
-    names = np.array(corpus.classes, object)
-    return [packed(names[row > 0]) for row in corpus.task.targets(labels, len(names))]
+    return labels_of(corpus.task.targets(labels, len(corpus.classes)) > 0, corpus.classes)
 
 
 def _affordable(corpus: Corpus, work: int) -> np.ndarray:
