@@ -43,13 +43,15 @@ def _rows(summary: Summary) -> Iterator[Line]:
             where = f" ({names(rows['stray_classes'])})"
         yield "", f"{count:,} left out: {reason.replace('_', ' ')}{where}"
     if (sentences := rows.get("sentences")) and sentences["added"]:
-        kind = (
-            "learnt only from {added:,} clearly polar" if sentences["alone"] else "added {added:,}"
-        )
-        line = kind + " sentences of {rows:,} training rows; {left_out:,} others left out"
-        yield "", line.format(**sentences)
+        yield "", _sentences(sentences)
     if (conflicts := rows.get("conflicts")) and conflicts["texts"]:
         yield "", f"texts with conflicting labels: {conflicts['texts']:,}"
+
+
+def _sentences(counts: Mapping[str, int]) -> str:
+    added, rows, left_out = counts["added"], counts["rows"], counts["left_out"]
+    use = f"learnt only from {added:,} clearly polar" if counts["alone"] else f"added {added:,}"
+    return f"{use} sentences of {rows:,} training rows; {left_out:,} others left out"
 
 
 def _trials(summary: Summary) -> Iterator[Line]:
@@ -147,7 +149,8 @@ def _sure_share(scores: Scores, split: str, measure: str, asked: str = "") -> st
 
 def _rarest_class(scores: Scores) -> Iterator[Line]:
     present = [(name, found) for name, found in scores["classes"].items() if found["rows"]]
-    for name, found in sorted(present, key=lambda pair: pair[1]["rows"])[:1]:
+    if present:
+        name, found = min(present, key=lambda pair: pair[1]["rows"])
         figures = f"precision {found['precision']:.1%}, recall {found['recall']:.1%}"
         yield "", f"rarest class {name!r}: {figures}, on {found['rows']:,} rows"
 

@@ -1,4 +1,4 @@
-"""`textmill run`, `study` and `textmill label`."""
+"""`textmill run`, `study` and `label`."""
 
 import json
 from argparse import Namespace

@@ -3,10 +3,7 @@
 from etils import epath
 
 from ..modules.data.manifest import Manifest
-from ..modules.data.training_record import (
-    SplitRecord,
-    TrainingRecord,
-)
+from ..modules.data.training_record import SplitRecord, TrainingRecord
 from ..modules.errors import InputError
 from ..modules.evaluation.card import task_name_of
 from ..modules.evaluation.fairness import Rival

@@ -24,10 +24,12 @@ def _text_columns(table: Any, wanted: Sequence[str] | None) -> list[Iterable[Any
     if len(found) == 1 and len(wanted or ()) <= 1:
         wanted = list(found)
     if not wanted or not found.keys() >= set(wanted):
-        trained = f"The model was trained on the columns {list(wanted)}, and " if wanted else ""
+        known = "does not say which column it reads"
+        if wanted:
+            known = f"was trained on the columns {list(wanted)}"
         raise InputError(
-            f"{trained or 'The model does not say which column it reads, and '}this table has "
-            f"{list(found)}. Pass the column of texts alone, as `table[name]`."
+            f"The model {known}, and this table has {list(found)}. Pass the column of texts alone, "
+            "as `table[name]`."
         )
     columns = [table[found[name]] for name in wanted]
     return [[column] if isinstance(column, str) else _cells(column) for column in columns]

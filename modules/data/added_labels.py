@@ -117,4 +117,6 @@ def _spelt_as(classes: set[str], rows: Iterable[Row], *, several: bool) -> Itera
 
 
 def _plain(name: str) -> str:
-    return name.lstrip("0") or "0" if name.isdecimal() else name.casefold()
+    if name.isdecimal():
+        return name.lstrip("0") or "0"
+    return name.casefold()

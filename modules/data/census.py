@@ -32,12 +32,12 @@ class Census:
     def of(cls, batches: Iterable[tuple[np.ndarray, pa.Array]], classes: Sequence[str]) -> "Census":
         """From the keys and the labels of each batch of rows."""
         names = pa.array(classes, pa.large_string())
-        keys, labels, counted = (
-            [np.empty(0, np.int64)],
-            [np.empty(0, np.int16)],
-            [np.empty(0, bool)],
-        )
+        # Each starts with an empty part, as there may be no batch.
+        keys = [np.empty(0, np.int64)]
+        labels = [np.empty(0, np.int16)]
+        counted = [np.empty(0, bool)]
         for row_keys, packed in batches:
+            # NO_CLASS becomes one blank name, which is no class, so that its row has an entry.
             lists = pc.split_pattern(pc.ascii_trim(packed.cast(pa.large_string()), JOINT), JOINT)
             rows = lists.value_parent_indices().to_numpy()
             places = pc.index_in(lists.flatten(), names).fill_null(NONE)

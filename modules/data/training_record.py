@@ -77,8 +77,10 @@ class TrainingRecord:
         before = self._table(texts_before[shared], self.labels[shared], old_names, names)
         now = self._table(texts[found], today.labels[found], today.classes, names)
 
+        # Both tables have a row for each text and a column for each name.
         kept = before.multiply(now)
         lost, gained = before - kept, now - kept
+        # For each pair of classes, the texts that lost the first and gained the second.
         replaced = (lost.T @ gained).tocoo()
         only_lost = lost[gained.getnnz(axis=1) == 0]
         moves: Moves = Counter()

@@ -61,7 +61,12 @@ def no_worse(gate: GateSettings, goal: Goal, split: str, rows: pd.DataFrame, riv
         drawn = len(fair) - len(kept)
         excuse = f" The {drawn:,} that it gives to a new class are not held against it."
 
-    relation = "no worse than" if found.drop <= 0 else "close to" if passed else "worse than"
+    if found.drop <= 0:
+        relation = "no worse than"
+    elif passed:
+        relation = "close to"
+    else:
+        relation = "worse than"
     message = (
         f"{score_words(goal, found.ours)} is {relation} the {found.theirs:.1%} of {rival}, "
         f"on the same {len(fair):,} {split} rows"
@@ -98,7 +103,9 @@ def _is_tolerable(
 ) -> bool:
     max_drop = gate.max_drop
     if max_drop is None:
-        max_drop = max(_MAX_DROP[goal], _ROWS_OF_LUCK / rows) * (2 if rival.column == BEST else 1)
+        max_drop = max(_MAX_DROP[goal], _ROWS_OF_LUCK / rows)
+        if rival.column == BEST:
+            max_drop *= 2
     by_chance = found.drop <= max_drop and found.chance >= DROP_CHANCE[rival.column]
     return found.drop <= gate.tolerance or by_chance
 

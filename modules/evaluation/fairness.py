@@ -35,7 +35,8 @@ def fair_rows(rows: pd.DataFrame, rival: Rival) -> pd.DataFrame:
     """Those of one split's rows whose class both models know, and that neither was trained on."""
     known = _IN_SHARED_CLASSES[rival.task](rows, rival)
     unseen = known[known[unseen_column(rival.column)]]
-    if rival.recorded or are_enough(unseen, rows) or (rows[SPLIT] != TEST).any():
+    is_test = (rows[SPLIT] == TEST).all()
+    if rival.recorded or are_enough(unseen, rows) or not is_test:
         return unseen
     # Rows that it may have learnt can only favour it, so keeping up with it there is safe.
     return known

@@ -42,7 +42,10 @@ class ClassCounts(NamedTuple):
 
 
 class Matches:
-    """Three tables of 0 and 1, with a row for each of `names` and a column for each pair."""
+    """Three tables of 0 and 1: `labelled`, `answered` and `found`, which is both.
+
+    Each has a row for each class of `names`, and a column for each pair of a label and an answer.
+    """
 
     def __init__(self, labels: ArrayLike, answers: ArrayLike) -> None:
         (self.labelled, self.answered), self.names = indicators(labels, answers)
@@ -67,6 +70,7 @@ class Matches:
 def indicators(*columns: ArrayLike) -> tuple[list[csr_array], list[str]]:
     """Each column of labels as a table of classes by rows, and the classes' names."""
     joined = np.concatenate([np.asarray(column, object) for column in columns])
+    # Each different label is unpacked once, into a row of `by_label`.
     numbers, labels = pd.factorize(joined)
     sets = [unpacked(label) for label in labels]
     held = np.array([name for each in sets for name in each], object)
@@ -99,6 +103,7 @@ def f1_lead(goal: Goal, rows: Pairings, luck: Luck = NO_LUCK) -> tuple[float, fl
     matches, counts = Matches(labels + labels, first + second), np.array(list(rows.values()))
 
     def score(of_first: np.ndarray) -> float:
+        """If so many rows of each pairing get the first's answer, and the rest the second's."""
         counted = matches.counts(np.concatenate([of_first, counts - of_first]))
         return (counted.of_labelled_classes() if goal == "macro_f1" else counted).f1(goal)
 

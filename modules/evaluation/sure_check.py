@@ -31,9 +31,12 @@ def sure_precision(card: ModelCard, table: pd.DataFrame) -> Iterator[Check]:
     least = promised - min(max(1 - promised, _LEAST_SLACK), _MOST_SLACK)
     chance = float(binom.cdf(right, len(sure), max(least, 0)))
     passed, precision = chance >= _MISS_CHANCE, right / len(sure)
-    relation = (
-        "meets" if precision >= promised else "is not clearly below" if passed else "clearly misses"
-    )
+    if precision >= promised:
+        relation = "meets"
+    elif passed:
+        relation = "is not clearly below"
+    else:
+        relation = "clearly misses"
     message = (
         f"{precision:.1%} on {len(sure):,} sure test rows {relation} the precision of "
         f"{100 * promised:g}%"

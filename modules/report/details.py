@@ -13,13 +13,7 @@ from ..data.census import split_files
 from ..data.manifest import KEY, LABEL, SPLITS, TEST, TEXT, Manifest
 from ..data.sampling import texts_at
 from ..evaluation.matches import cells_of
-from ..evaluation.predictions import (
-    CONFIDENCE,
-    POSITION,
-    SPLIT,
-    is_right,
-    unseen_column,
-)
+from ..evaluation.predictions import CONFIDENCE, POSITION, SPLIT, is_right, unseen_column
 from ..evaluation.reliability import Reliability
 from ..evaluation.scores import IN_SERVICE, MODEL
 from ..evaluation.words import plain_label

@@ -5,10 +5,7 @@ from typing import Any, Literal, TypedDict
 from ..data.findings import Anomaly
 from ..evaluation import checks
 from ..evaluation.card import Check, Goal, Provenance, Sureness
-from ..evaluation.scores import (
-    Headline,
-    Scores,
-)
+from ..evaluation.scores import Headline, Scores
 from ..label_sets import TaskName
 from .layouts import layout_of
 

@@ -34,8 +34,11 @@ def listing(
     """
     sample = rows[:ROWS]
     wanted = sum(not row.is_for_test for row in sample)
-    pool, most = [row for row in rows if not row.is_for_test], _CANDIDATES * wanted
-    pool, scores = _least_sure(pool[:most] if first_round else pool, most, model, task)
+    candidates = _CANDIDATES * wanted
+    pool = [row for row in rows if not row.is_for_test]
+    if first_round:
+        pool = pool[:candidates]
+    pool, scores = _least_sure(pool, candidates, model, task)
     texts = [row.text for row in pool]
     if not wanted:
         picked = []
@@ -43,7 +46,9 @@ def listing(
         picked = _typical(texts, scores, wanted)
     else:
         picked = choose(texts, scores, wanted, task)
-    chosen, why = (pool[n] for n in picked), "typical" if first_round else "unsure"
+    why = "typical" if first_round else "unsure"
+    # The chosen rows take the places of the sample's rows that are not for the test.
+    chosen = (pool[n] for n in picked)
     listed = [row if row.is_for_test else next(chosen) for row in sample]
     labels, confidences = model.classify([row.text for row in listed])
     return [
@@ -67,7 +72,7 @@ def _typical(texts: Sequence[str], probabilities: np.ndarray, count: int) -> lis
 
 
 def _covering(likeness: np.ndarray, weights: np.ndarray, count: int) -> list[int]:
-    """Each next one is likest to what is not yet covered, so any first few are a good choice."""
+    """Each pick is the one most like the texts not yet covered, so any first few choose well."""
     covered = np.zeros(len(weights), np.float32)
     chosen: list[int] = []
     for _ in range(min(count, len(weights))):

@@ -52,6 +52,7 @@ def judged(probabilities: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, n
     """The chance that each label is right, and the label with what seems wrong put right."""
     is_plausible = probabilities >= min(1 / labels.shape[1], 0.5)
     suggested = (labels & is_plausible) | (probabilities > 0.5)
+    # Where every row has a class, a suggestion must have one too.
     if labels.any(1).all():
         emptied = np.flatnonzero(~suggested.any(1))
         suggested[emptied, probabilities[emptied].argmax(1)] = True
@@ -93,6 +94,7 @@ def _fitted(sample: _Sample, share: float) -> np.ndarray:
         of_rates = [-slopes @ true, share * slopes @ (1 - true)]
         return -weights @ np.log(seen), np.append(of_clues, of_rates)
 
+    # In the order of `_clues`, which has three for each member, and then the two rates.
     start = [-2, 0.5, *[1, 0, 0] * (len(clues) // 3), 0.02, 0.02]
     bounds = [*[(-20, 20)] * len(clues), *[(1e-4, _MOST_WRONG)] * 2]
     return minimize(loss_and_gradient, start, jac=True, bounds=bounds).x

@@ -58,9 +58,9 @@ def plain(name: str) -> str:
 
 def look_up(source: Source, name: str) -> Column | None:
     """The column or the nested value of that name."""
-    found = [at for at, column in enumerate(source.columns) if column == name] or [
-        at for at, column in enumerate(source.columns) if plain(column) == plain(name)
-    ]
+    found = [at for at, column in enumerate(source.columns) if column == name]
+    if not found:
+        found = [at for at, column in enumerate(source.columns) if plain(column) == plain(name)]
     if len(found) > 1:
         raise InputError(
             f"{source.name} has {len(found)} columns named `{name}`. Rename one, or give the "

@@ -22,12 +22,10 @@ def open_for_model(
     `label`, no label is read.
     """
     sources, texts = open_texts(settings.address, settings, text)
-    selections = [
-        Selection(
-            source, found, [] if label is None else _label(source, found, settings, label), []
-        )
-        for source, found in zip(sources, texts, strict=True)
-    ]
+    selections = []
+    for source, text_columns in zip(sources, texts, strict=True):
+        label_columns = [] if label is None else _label(source, text_columns, settings, label)
+        selections.append(Selection(source, text_columns, label_columns, slices=[]))
     notes = [note for source in sources for note in source.notes]
     whole = settings.model_copy(update={"limit": None})
     return notes, islice(read_rows({"data": selections}, whole), settings.limit)

@@ -137,6 +137,7 @@ class _Reader:
                 yield Row("", None, no_slices, part, cells, where)
                 continue
             text = as_text(cells[:text_end], where)
+            # Most data has no slices, and skips the loop.
             slices = no_slices and tuple(as_string(c).strip() for c in cells[label_end:slices_end])
             label = skip = None
             if review and cells[-1] in ("reject", "ignore"):

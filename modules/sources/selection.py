@@ -147,13 +147,15 @@ def _select_like(data: Selection, source: Source, part: Part) -> Selection:
         label = [columns.find_label(source, column.name) for column in data.label]
     else:
         label = [_gold_label(source, text)]
-    slices = [
-        columns.look_up(source, name) or Column(name, 0, lambda _: "")
-        if part == "gold"
-        else columns.find(source, name, "--slice")
-        for name in columns.names(data.slices)
-    ]
+    slices = [_slice(source, name, part) for name in columns.names(data.slices)]
     return Selection(source, text, label, slices)
+
+
+def _slice(source: Source, name: str, part: Part) -> Column:
+    """Gold rows need not have the column, which is then blank."""
+    if part == "gold":
+        return columns.look_up(source, name) or Column(name, 0, lambda _: "")
+    return columns.find(source, name, "--slice")
 
 
 def obvious_label(source: Source, text: list[Column]) -> str | None:
