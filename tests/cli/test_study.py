@@ -66,6 +66,7 @@ def test_the_reddit_study_writes_the_papers_table_pushes_nothing_and_resumes(tex
         ),
     ],
 )
+@pytest.mark.slow
 def test_each_study_writes_its_tables_and_plots(tmp_path, name, design, table, rows):
     hostile = [row | {"body": "=1|<b>" + row["body"]} for row in tickets(60, seed=2)]
     train, validation, test = corpora(tmp_path, tickets(200), tickets(30, seed=1), hostile)

@@ -106,6 +106,7 @@ def test_small_drops_cannot_add_up():
     assert gate.best_version("accuracy", rows.assign(model=LABELS), rivals) is None
 
 
+@pytest.mark.slow
 def test_equal_models_are_seldom_rejected_night_after_night():
     """A lucky model stays in service, and the luckiest becomes the best version."""
     rng, rejected = np.random.default_rng(0), 0
@@ -172,6 +173,7 @@ def test_a_rare_class_is_judged_by_macro_f1(found, false_alarms, passes):
     assert not gate.beats_majority(GateSettings(), "accuracy", "test", rows)["passed"]
 
 
+@pytest.mark.slow
 def test_guessing_does_not_pass_for_macro_f1_more_often_than_its_level():
     rng = np.random.default_rng(0)
     guesses = (table(LABELS[:60], rng.choice(["a", "b"], 60)) for _ in range(40))

@@ -119,6 +119,7 @@ def test_the_floor_on_micro_f1(measured):
     assert f"micro-F1 is {micro:.2%}, below" in failures(micro + 0.001)["test_min_micro_f1"]
 
 
+@pytest.mark.slow
 def test_rows_with_no_class_at_all_score_nothing_and_are_rejected(tmp_path):
     rows = table([NO_CLASS] * 30, NO_CLASS)
     scores = scored(tmp_path, rows, task=TASK)
@@ -156,6 +157,7 @@ def test_the_message_names_the_constant_set():
 
 
 @pytest.mark.parametrize("goal", ["micro_f1", "macro_f1"])
+@pytest.mark.slow
 def test_a_weaker_model_is_rejected_and_equal_ones_seldom_are(goal):
     rng = np.random.default_rng(0)
     flags = truth(rng, 500)

@@ -127,6 +127,7 @@ def test_unknown_words_are_shown_as_unknown(page):
     assert texts(page, "#not-sure") == [""]  # This model does not say.
 
 
+@pytest.mark.slow
 def test_a_phone_shows_long_names_whole_and_doubt(browser, stubborn_folder, tmp_path):  # noqa: F811
     with embedded_server(serving_folder(tmp_path, stubborn_folder)) as server, as_phone(browser):
         browser.get(server.url)
@@ -141,6 +142,7 @@ def test_a_phone_shows_long_names_whole_and_doubt(browser, stubborn_folder, tmp_
         assert hidden_sideways(browser, "html, section, .name, .figure") == []
 
 
+@pytest.mark.slow
 def test_several_labels_each_get_their_words(browser, tagging_folder, tmp_path):  # noqa: F811
     with embedded_server(serving_folder(tmp_path, tagging_folder)) as server, as_phone(browser):
         browser.get(server.url)
