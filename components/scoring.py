@@ -20,7 +20,7 @@ from ..modules.label_sets import renamed_label
 from ..modules.terminal import progress
 from ..modules.threads import loaded_once
 from ..serving.classifier import Classifier
-from ..serving.rivals import PushedVersion
+from ..serving.pushed_version import PushedVersion
 from ..serving.sent_model import SentModel
 
 

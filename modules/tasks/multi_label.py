@@ -9,8 +9,9 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit, log_expit, logit
 
 from ..errors import InputError
-from ..evaluation.statistics import f1
-from ..label_sets import NO_CLASS, unpacked
+from ..evaluation.matches import ClassCounts
+from ..label_sets import NO_CLASS
+from ..label_tables import table_of
 from .calibration import Calibration, HeldOutLogits
 from .chosen_classes import ChosenClasses, lifted, log_chance_of_answer
 from .log_odds import temperatures_and_shifts, without_own_labels
@@ -32,12 +33,7 @@ class MultiLabel(Task):
         return MultiLabel(at_least_one=NO_CLASS not in names)
 
     def encode(self, names: Iterable[str], classes: list[str]) -> np.ndarray:
-        places = {name: place for place, name in enumerate(classes)}
-        rows = [[places[name] for name in unpacked(label)] for label in names]
-        labels = np.zeros((len(rows), len(classes)), bool)
-        for label, its_places in zip(labels, rows, strict=True):
-            label[its_places] = True
-        return labels
+        return table_of(list(names), classes)
 
     def members(self, labels: np.ndarray, classes: int) -> csr_matrix:
         return csr_matrix(labels).T.tocsr().astype(np.float32)
@@ -87,14 +83,12 @@ class MultiLabel(Task):
 
     def score(self, held_out: HeldOutLogits, bars: np.ndarray | float = 0) -> dict[str, float]:
         answers, labels = self.answers(held_out.logits - bars), held_out.labels
-        found, either = np.sum(answers & labels, 0), answers.sum(0) + labels.sum(0)
-        # The mean is over the classes that occur as a label or as an answer.
-        by_class = f1(found, either)[either > 0]
+        counts = ClassCounts(labels.sum(0), answers.sum(0), np.sum(answers & labels, 0))
         return {
             "validation_loss": float(self.losses_and_errors(held_out)[0].mean()),
             "validation_accuracy": float((answers == labels).all(1).mean()),
-            "validation_micro_f1": float(2 * found.sum() / max(either.sum(), 1)),
-            "validation_macro_f1": float(by_class.sum() / max(len(by_class), 1)),
+            "validation_micro_f1": counts.f1("micro_f1"),
+            "validation_macro_f1": counts.f1("macro_f1"),
         }
 
     def calibration(

@@ -93,6 +93,7 @@ def leave_the_kernel(monkeypatch):
     return leave
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "made_up",
     [partial(tickets, teams=("billing", "outage")), tickets, tagged_tickets],
