@@ -13,7 +13,7 @@ from . import server_load
 from .harness import Bench, best_of, isolated, read_jsonl, step_seconds, textmill
 from .whole_runs import job
 
-SIZES = (20_000, 200_000)
+SIZES, SIZES_OF_THE_ENCODER = (20_000, 200_000), (2_000, 20_000)
 TITLES = ("--text", "title", "--set", "labeler.neutral=neutral")
 
 
@@ -21,19 +21,22 @@ def sizes(bench: Bench) -> Iterator[str]:
     """`--no-tune` on the posts' titles, in TextBlob's three classes."""
     for family in FAMILIES:
         workspace, runs = bench.scratch / f"sizes-{family}", []
-        for rows in SIZES:
+        for rows in SIZES_OF_THE_ENCODER if family == "encoder" else SIZES:
             shutil.rmtree(workspace, ignore_errors=True)
             options = ("--limit", rows, "--model", family, "--no-tune", "--workspace", workspace)
             run = textmill("run", bench.posts, *TITLES, *options)
             runs.append(f"{rows:,} rows {run.seconds:.0f} s, {run.gibibytes:.1f} GiB")
-        yield f"{family}: {'; '.join(runs)}; {_predicting(bench, workspace)}"
+        yield f"{family}: {'; '.join(runs)}; {_predicting(bench, workspace, rows)}"
 
 
-def _predicting(bench: Bench, workspace: Path) -> str:
-    files = ("--input", bench.posts, "--text", "title", "--output", bench.scratch / "titles.jsonl")
+def _predicting(bench: Bench, workspace: Path, rows: int) -> str:
+    """On as many titles as it was trained on."""
+    posts = bench.scratch / "some-posts.jsonl"
+    posts.write_text("".join(json.dumps(post) + "\n" for post in read_jsonl(bench.posts, rows)))
+    files = ("--input", posts, "--text", "title", "--output", bench.scratch / "titles.jsonl")
     whole = textmill("predict", *files, "--workspace", workspace)
     single = min(textmill("predict", "I love it", "--workspace", workspace) for _ in range(3))
-    one, rate = isolated(_classifier, workspace, bench.posts)
+    one, rate = isolated(_classifier, workspace, bench.posts, rows // 10)
     load = server_load.measure(workspace, seconds=10)
     return (
         f'predict "text" {single.seconds:.1f} s, --input {whole.seconds:.1f} s; '
@@ -42,10 +45,10 @@ def _predicting(bench: Bench, workspace: Path) -> str:
     )
 
 
-def _classifier(workspace: Path, posts: Path) -> tuple[float, float]:
+def _classifier(workspace: Path, posts: Path, rows: int) -> tuple[float, float]:
     from textmill.serving import Classifier
 
-    model, texts = Classifier(workspace), [post["title"] for post in read_jsonl(posts, 20_000)]
+    model, texts = Classifier(workspace), [post["title"] for post in read_jsonl(posts, rows)]
     milliseconds = best_of(3, lambda: [model.predict(text) for text in texts[:1000]])
     return milliseconds, len(texts) / best_of(3, lambda: model.predict(texts))
 
