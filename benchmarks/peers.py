@@ -38,7 +38,7 @@ def write(path: Path, rows: Iterable[tuple[str, Any]], *, punctuation: bool) -> 
 
 
 def train(path: str, **settings: Any) -> Any:
-    return fasttext.train_supervised(path, thread=2, verbose=0, **settings)
+    return fasttext.train_supervised(path, **{"thread": 2, "verbose": 0} | settings)
 
 
 def train_and_test(
@@ -54,8 +54,8 @@ def train_and_test(
 def tag_probabilities(
     train_file: str, texts: list[str], classes: list[str], settings: dict[str, Any]
 ) -> list[list[float]]:
-    """One against all. Call it in a fresh process too."""
-    model = train(train_file, loss="ova", **settings)
+    """One against all. It is not timed, so it has the threads to set all of its table."""
+    model = train(train_file, loss="ova", thread=12, **settings)
     found = model.predict([tokenise(text, punctuation=True) for text in texts], k=-1)
     rows = (dict(zip(*row, strict=True)) for row in zip(*found, strict=True))
     return [[float(row.get(f"__label__{name}", 0)) for name in classes] for row in rows]

@@ -197,7 +197,7 @@ def _suspects(found: Suspects, file: Path) -> str:
         listed = f"the {found['listed']:,} most doubtful are in {file}"
     else:
         line = f"about {found['estimated_wrong']:,} of {found['checked']:,} labels seem wrong"
-        listed = f"{found['listed']:,} are in doubt, in {file}"
+        listed = f"{file} lists {found['listed']:,} in doubt"
     if found["unchecked"]:
         line += f" ({found['unchecked']:,} more were not checked)"
     return f"{line}; {listed}" if found["listed"] else line

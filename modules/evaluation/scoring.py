@@ -52,7 +52,7 @@ class OneLabel:
                 "f1": f1,
             }
         resampled = matches.resampled_f1("macro_f1", rows, effective_rows)
-        interval = statistics.percentile_interval(resampled)
+        interval = statistics.percentile_interval(resampled, effective_rows)
         return _scores(cells, groups, classes, interval, effective_rows)
 
 
@@ -86,7 +86,7 @@ class SeveralLabels:
 
         def interval(goal: Goal) -> list[float]:
             resampled = matches.resampled_f1(goal, rows, effective_rows)
-            return statistics.centred_interval(resampled, counts.f1(goal))
+            return statistics.centred_interval(resampled, counts.f1(goal), effective_rows)
 
         scores = _scores(cells, groups, classes, interval("macro_f1"), effective_rows)
         scores["exact_match"] = scores["accuracy"]

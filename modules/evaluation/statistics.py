@@ -48,14 +48,17 @@ def wilson_interval(share: float, rows: int) -> list[float]:
     return [float(min(low, share)), float(max(high, share))]
 
 
-def percentile_interval(resampled_scores: np.ndarray) -> list[float]:
-    return np.quantile(resampled_scores, [0.025, 0.975]).tolist()
+def percentile_interval(resampled_scores: np.ndarray, rows: int) -> list[float]:
+    """Resampling draws no mistake that the rows lack, so it is widened for those never seen."""
+    low, middle, high = np.quantile(resampled_scores, [0.025, 0.5, 0.975]).tolist()
+    unseen = wilson_interval(0, rows)[1]
+    return [min(low, middle * (1 - unseen)), max(high, middle + (1 - middle) * unseen)]
 
 
-def centred_interval(resampled_scores: np.ndarray, score: float) -> list[float]:
+def centred_interval(resampled_scores: np.ndarray, score: float, rows: int) -> list[float]:
     """Around the score itself. A sample lacks many of a long tail's classes, and scores higher."""
     moved = resampled_scores - np.median(resampled_scores) + score
-    return percentile_interval(moved.clip(0, 1))
+    return percentile_interval(moved.clip(0, 1), rows)
 
 
 def resampled(counts: np.ndarray, rows: int, times: int = _RESAMPLES) -> Iterator[np.ndarray]:

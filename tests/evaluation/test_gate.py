@@ -11,6 +11,7 @@ from sklearn import metrics as sklearn
 from textmill.modules.evaluation import comparison, gate, near_copies, statistics, views
 from textmill.modules.evaluation.fairness import Rival
 from textmill.modules.evaluation.settings import GateSettings
+from textmill.modules.evaluation.statistics import percentile_interval
 
 
 def wrong_on(rows, labels):
@@ -281,3 +282,8 @@ def test_near_copies_are_found_and_the_others_scored_apart(score):
     novel = score(rows, near={n: n >= 20 for n in range(100)})["test/novel"]
     assert (novel["rows"], novel["accuracy"]) == (20, 0.5)
     assert "test/novel" not in views.views(rows, None, {n: n < 5 for n in range(100)})
+
+
+def test_a_flawless_few_rows_do_not_promise_a_flawless_f1():
+    assert percentile_interval(np.ones(500), 53) == pytest.approx([0.932, 1], abs=0.001)
+    assert percentile_interval(np.zeros(500), 53) == pytest.approx([0, 0.068], abs=0.001)
