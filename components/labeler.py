@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from etils import epath
-from joblib import cpu_count
 from tfx.dsl.components.base import base_beam_executor, executor_spec
 from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
 from tfx.types.standard_artifacts import Examples
@@ -16,7 +15,7 @@ from ..modules.data.census import split_files
 from ..modules.data.manifest import ABSTAINED, GOLD, SPLITS, TEXT, TRAIN, Manifest, digest
 from ..modules.data.tidying import tidy
 from ..modules.labelers import LabelerSettings, classes, sentences, student
-from ..modules.labelers.rows import label_shard, repays_processes
+from ..modules.labelers.rows import label_shard, sharing_of_cores
 from ..modules.terminal import progress
 from .step import Artifacts, Properties, Step, config_of, folder, publish_examples, spec
 from .vectors import VECTORS, filled_cache
@@ -42,7 +41,7 @@ class Executor(base_beam_executor.BaseBeamExecutor):
         if settings and labeler and (settings.classes or settings.batch_size):
             results = _label_here(jobs, labeler, manifest.read)
         else:
-            side_by_side = config["local"] and repays_processes(settings, manifest.read)
+            side_by_side = sharing_of_cores(settings, manifest.read) if config["local"] else None
             results = self._label_on_beam(jobs, manifest.read, side_by_side=side_by_side)
         for (_, split, _, _), (counts, abstained) in zip(jobs, results, strict=True):
             manifest.counts[split] = dict(Counter(manifest.counts.get(split)) + Counter(counts))
@@ -78,7 +77,9 @@ class Executor(base_beam_executor.BaseBeamExecutor):
         filled = [filled_cache(self, *encoder, files, config) for encoder in encoders]
         return classes.Matcher(settings, encoders, filled, sample)
 
-    def _label_on_beam(self, jobs: list[Job], rows: int, *, side_by_side: bool) -> list[Counted]:
+    def _label_on_beam(
+        self, jobs: list[Job], rows: int, *, side_by_side: shard_jobs.SideBySide
+    ) -> list[Counted]:
         return shard_jobs.write(
             self._make_beam_pipeline(),
             label_shard,
@@ -86,8 +87,7 @@ class Executor(base_beam_executor.BaseBeamExecutor):
             epath.Path(self._get_tmp_dir()),
             title="labelling",
             rows=rows,
-            # Unlike os.cpu_count, this knows a container's limit from its node's cores.
-            processes=cpu_count() if side_by_side else 1,
+            side_by_side=side_by_side,
         )
 
 

@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import apache_beam as beam
 import grpc
@@ -24,6 +24,9 @@ Job = tuple[Any, ...]
 # A job's number, what it returned, and the message of the InputError that it raised instead.
 Outcome = tuple[int, Any, str | None]
 
+# How the jobs share the cores of this machine. None leaves that to the runner.
+SideBySide = Literal["processes", "threads"] | None
+
 # A bar cannot travel to a worker. One that runs in this process finds it here, by the run's name.
 _bars: dict[str, tqdm] = {}
 _drawing = threading.Lock()
@@ -38,25 +41,25 @@ def run(
     title: str,
     rows: int,
     unit: str = "rows",
-    processes: int = 1,
+    side_by_side: SideBySide = None,
 ) -> list[Any]:
     """Returns `work(*job)` for each job, in order and by way of JSON.
 
-    `processes` is for the local runner, whose own multi-process mode listens on every interface.
+    `side_by_side` is for the local runner, whose own multi-process mode listens on every interface.
     """
     if not jobs:
         return []
     name = uuid.uuid4().hex
     (scratch / name).mkdir(parents=True)
     numbered = list(enumerate(jobs))
-    groups = [[job] for job in numbered] if processes == 1 else [numbered]
+    groups = [[job] for job in numbered] if side_by_side is None else [numbered]
     _bars[name] = progress(title, rows, unit)
     try:
         with pipeline:
             _ = (
                 pipeline
                 | beam.Create(groups)
-                | beam.FlatMap(_work_on, work, processes, name, rows / len(jobs))
+                | beam.FlatMap(_work_on, work, side_by_side, name, rows / len(jobs))
                 | beam.Map(json.dumps)
                 | beam.io.WriteToText(str(scratch / name / "outcomes"))
             )
@@ -88,7 +91,11 @@ def write(
 
 
 def _work_on(
-    group: list[tuple[int, Job]], work: Callable[..., Any], processes: int, name: str, rows: float
+    group: list[tuple[int, Job]],
+    work: Callable[..., Any],
+    side_by_side: SideBySide,
+    name: str,
+    rows: float,
 ) -> Iterator[Outcome]:
     from joblib import Parallel, delayed
 
@@ -101,7 +108,11 @@ def _work_on(
             return number, None, str(mistake)
 
     calls = (delayed(attempt)(*numbered) for numbered in group)
-    for outcome in Parallel(processes, return_as="generator", idle_worker_timeout=1)(calls):
+    # -1 is a worker for each core that the container may use.
+    workers = Parallel(
+        -1 if side_by_side else 1, prefer=side_by_side, return_as="generator", idle_worker_timeout=1
+    )
+    for outcome in workers(calls):
         with _drawing:
             if (bar := _bars.get(name)) is not None:
                 bar.update(rows)

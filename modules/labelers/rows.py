@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,9 +18,16 @@ from .settings import LabelerSettings
 _NO_LABEL = ""
 
 
-def repays_processes(settings: LabelerSettings | None, rows: int) -> bool:
-    """Whether there is enough work to be worth starting a process on each core."""
-    return settings is not None and rows > (200_000 if settings.name == "textblob" else 10_000)
+def sharing_of_cores(
+    settings: LabelerSettings | None, rows: int
+) -> Literal["processes", "threads"] | None:
+    """Processes only where there is enough work to be worth starting one on each core."""
+    if settings is None:
+        return None
+    if settings.name == "textblob":
+        # Our passes for it release the GIL.
+        return "processes" if rows > 200_000 else "threads"
+    return "processes" if rows > 10_000 else None
 
 
 def label_shard(

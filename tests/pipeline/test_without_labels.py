@@ -102,7 +102,7 @@ def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     assert [path.name for path in Path().glob("asked-*")] == [f"asked-{os.getpid()}"]
     Path(f"asked-{os.getpid()}").unlink()
 
-    monkeypatch.setattr(labeler, "repays_processes", lambda *_: True)
+    monkeypatch.setattr(labeler, "sharing_of_cores", lambda *_: "processes")
     monkeypatch.setattr(labeler, "cpu_count", lambda: 2)
     shared = run(*job)
     askers = [path.name for path in Path().glob("asked-*")]
