@@ -39,7 +39,9 @@ def blend(members: list[Trial], held_out: HeldOut, precision: float) -> Trial | 
     if len(stages) == 1:
         return None
 
-    last = held_out.calibration(stages[-1], goal, Calibration())
+    # The user's own lean and threshold, which every member was given.
+    given = Calibration(lean=members[0].family.lean, threshold=members[0].family.threshold)
+    last = held_out.calibration(stages[-1], goal, given)
     costs = [member.work + _LEAST_WORK for member in members]
     margins, answered_by = exits(stages, held_out, last.offsets(held_out.rarity), costs, precision)
     cascaded = np.stack(stages)[answered_by, np.arange(rows)]

@@ -34,6 +34,11 @@ class Trial:
     held_out: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     @property
+    def family(self) -> Family:
+        """The settings as they were asked for."""
+        return family_of(self.model, self.settings)
+
+    @property
     def final(self) -> Family:
         """The settings with which to fit again, once no rows are held out."""
         return family_of(self.model, self.settings | self.learned)

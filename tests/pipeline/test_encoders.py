@@ -142,7 +142,10 @@ def test_several_labels_are_blended_and_fine_tuned(job, encoder_folder, tmp_path
         assert status == 0, errors
         return json.loads(output)
 
-    blend = run("auto", "features: word_tfidf, c: 1, evidence: 0, penalty: 0.03, epochs: 1")
+    blend = run(
+        "auto", "features: word_tfidf, c: 1, evidence: 0, epochs: 1, penalty: 0.03, threshold: 0.45"
+    )
+    assert set(blend["thresholds"].values()) == {0.45}
     assert (blend["model"], blend["test"]["micro_f1"] > 0.95) == ("blend", True)
     model, texts = Classifier(job.workspace), [row["body"] for row in rows[:40]]
     alone = np.concatenate([model.probabilities([text]) for text in texts])

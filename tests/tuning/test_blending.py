@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -59,6 +61,11 @@ def test_a_blend_beats_its_members_and_spares_the_encoders_many_texts(members):
     assert accuracy == pytest.approx(np.mean(ideal.argmax(1) == LABELS), abs=0.004)
     assert blend.scores["answered_by_stage"][-1] < 0.6
     assert choice.best([*members, blend]) is blend
+
+
+def test_a_blend_keeps_the_lean_that_the_user_set(members):
+    leaning = [replace(each, settings=each.settings | {"lean": 0.7}) for each in members]
+    assert blending.blend(leaning, HELD_OUT, 0.9).final.lean == 0.7
 
 
 def test_an_encoder_that_adds_nothing_is_left_out(members):

@@ -92,10 +92,8 @@ def _descend(
 def svm(problem: Problem, tolerance: float, seed: int) -> Array:
     """Most rows lie well on their own side. It works on the others, and then looks for more."""
     np.random.seed(seed)  # numba's own generator, of which each thread has one.
-    weights, multipliers = (
-        np.zeros(len(problem.stretch) + 1, np.float32),
-        np.zeros(len(problem.signs)),
-    )
+    weights = np.zeros(len(problem.stretch) + 1, np.float32)
+    multipliers = np.zeros(len(problem.signs))
     is_member = problem.signs > 0
     first = np.random.random(len(is_member)) < _FIRST_OTHERS * is_member.mean()
     rows, aim = np.flatnonzero(is_member | first), _FIRST_AIM
