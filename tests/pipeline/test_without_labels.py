@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from joblib import cpu_count
 from made_up import TOPICS, tickets, write_csv
 from textmill.components import labeler, vectors
 from textmill.modules.data import shards, split_writer
@@ -94,6 +95,7 @@ def test_an_encoder_learns_only_from_the_sentences_that_textblob_is_sure_of(run,
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(cpu_count() < 2, reason="one core gets no worker process")
 def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     job = ("tickets.csv", "--text=body", "--set=labeler.name=my_teams.team")
     job += ("--model=naive_bayes", "--no-tune")
@@ -103,7 +105,6 @@ def test_several_processes_give_the_labels_that_one_does(run, monkeypatch):
     Path(f"asked-{os.getpid()}").unlink()
 
     monkeypatch.setattr(labeler, "sharing_of_cores", lambda *_: "processes")
-    monkeypatch.setattr(labeler, "cpu_count", lambda: 2)
     shared = run(*job)
     askers = [path.name for path in Path().glob("asked-*")]
     assert askers
